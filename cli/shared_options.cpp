@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "sim/text/units.hpp"
 #include "workloads/reshape.hpp"
 
 namespace schedcast::cli {
@@ -11,6 +12,7 @@ std::uint64_t seed_of(const Given& given) { return given.count("seed", 0, 1'000'
 std::vector<Option> with_trace_options(std::vector<Option> options) {
   options.insert(options.end(),
                  {{"timezone", "ZONE", "the zone of times that name none, such as Europe/Paris (UTC)"},
+                  {"columns", "A,B,C", "the columns of sacct output that has no header"},
                   {"drop", "KINDS", "leave out jobs of these kinds: never-ran, instant, no-limit"},
                   {"limits", "RULE", "time limits: asked (the default), raised to the run time, or exact"}});
   return options;
@@ -22,7 +24,10 @@ Calendar calendar_of(const Given& given) {
 
 Trace load_trace(const Arguments& paths, const Given& given) {
   const Cleaning cleaning = parse_cleaning(given.text("drop", ""), given.text("limits", "asked"));
-  return clean(read_trace(paths, {.calendar = calendar_of(given)}), cleaning);
+  ReadOptions options{.calendar = calendar_of(given)};
+  const std::string columns = given.text("columns", "");
+  for (const std::string_view name : split(columns, ", ")) options.columns.emplace_back(name);
+  return clean(read_trace(paths, options), cleaning);
 }
 
 void protect_inputs(const std::string& output, const Arguments& inputs) {

@@ -12,6 +12,8 @@
 #include "workloads/csv/csv_trace.hpp"
 #include "workloads/csv/pod_list.hpp"
 #include "workloads/hdf5/hdf5_trace.hpp"
+#include "workloads/slurm/sacct.hpp"
+#include "workloads/slurm/sacct_table.hpp"
 #include "workloads/swf/swf.hpp"
 #include "workloads/trace_builder.hpp"
 #include "workloads/trace_tables.hpp"
@@ -32,9 +34,11 @@ constexpr std::array formats{
     Format{is_csv_trace, read_csv_trace},
 };
 
-void read_file(const std::string& path, const ReadOptions& options, TraceBuilder& builder) {
+void read_file(const std::string& path, const ReadOptions& options, TraceBuilder& builder, SacctHistory& sacct) {
   LineReader lines(path);
   if (trim(lines.peek()).empty()) throw InputError({path}, "the file is empty", "check the export that made it");
+  // sacct's rows become jobs only once all files are read, since exports overlap.
+  if (is_sacct(lines.peek())) return read_sacct(lines, options, builder, sacct);
   for (const Format& format : formats) {
     if (!format.recognises(lines.peek())) continue;
     builder.locate_with([&] { return lines.location().text(); });
@@ -42,8 +46,11 @@ void read_file(const std::string& path, const ReadOptions& options, TraceBuilder
     builder.locate_with(nullptr);
     return;
   }
-  throw InputError({path}, "this is not a trace in a known format",
-                   "give HDF5, SWF, or CSV whose header has a column 'submit'; docs/traces.md lists the formats");
+  if (!options.columns.empty() || is_sacct_without_header(lines.peek()))
+    return read_sacct(lines, options, builder, sacct);
+  throw InputError(
+      {path}, "this is not a trace in a known format",
+      "give HDF5, SWF, sacct's output, or CSV whose header has a column 'submit'; docs/traces.md lists the formats");
 }
 
 std::string ending_of(const std::filesystem::path& path) {
@@ -63,7 +70,14 @@ void check_output(const std::filesystem::path& path, std::initializer_list<std::
 
 Trace read_trace(std::span<const std::string> paths, const ReadOptions& options) {
   TraceBuilder builder(paths.size() == 1 ? paths.front() : paths.front() + " and others");
-  for (const std::string& path : paths) read_file(path, options, builder);
+  SacctHistory sacct(builder);
+  for (const std::string& path : paths) {
+    std::error_code ignored;
+    const bool is_folder = std::filesystem::is_directory(path, ignored);
+    for (const std::string& file : is_folder ? sacct_files_in(path) : std::vector{path})
+      read_file(file, options, builder, sacct);
+  }
+  sacct.finish();
   return builder.finish();
 }
 

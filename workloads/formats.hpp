@@ -14,9 +14,11 @@ namespace schedcast {
 
 struct ReadOptions {
   Calendar calendar;
+  // The columns of sacct output that has no header.
+  std::vector<std::string> columns;
 };
 
-// Reads and merges files of any of our formats, each recognised by its content. Throws InputError.
+// Reads and merges files of any of our formats, each recognised by its content, and capture folders. Throws InputError.
 [[nodiscard]] Trace read_trace(std::span<const std::string> paths, const ReadOptions& options = {});
 [[nodiscard]] Trace read_trace(const std::string& path, const ReadOptions& options = {});
 

@@ -39,6 +39,8 @@ class TraceBuilder {
   ~TraceBuilder();
 
   [[nodiscard]] NameId intern(std::string_view text);
+  // The view lasts until the next text is interned.
+  [[nodiscard]] std::string_view text(NameId name) const { return trace_.text(name); }
   // A time limit of 0 means none, as it does in every scheduler.
   [[nodiscard]] RequestId intern(Request request);
   void reserve(std::size_t more_jobs);

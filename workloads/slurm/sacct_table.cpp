@@ -1,0 +1,268 @@
+#include "workloads/slurm/sacct_table.hpp"
+
+#include <absl/strings/ascii.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+#include "sim/text/units.hpp"
+#include "workloads/slurm/sacct_columns.hpp"
+
+namespace schedcast {
+namespace {
+
+constexpr std::size_t npos = std::string_view::npos;
+constexpr std::size_t most_lines_above_header = 50;
+
+void cut(std::string_view text, std::string_view delimiter, std::vector<std::string_view>& pieces) {
+  pieces.clear();
+  for (std::size_t begin = 0;;) {
+    const std::size_t end = delimiter.size() == 1 ? text.find(delimiter.front(), begin) : text.find(delimiter, begin);
+    pieces.push_back(text.substr(begin, end - begin));
+    if (end == npos) return;
+    begin = end + delimiter.size();
+  }
+}
+
+std::size_t count_pieces(std::string_view text, std::string_view delimiter) {
+  std::size_t count = 1;
+  for (std::size_t at = text.find(delimiter); at != npos; at = text.find(delimiter, at + delimiter.size())) ++count;
+  return count;
+}
+
+struct Layout {
+  std::string delimiter;  // empty for fixed widths
+  std::vector<SacctColumn> columns;
+
+  [[nodiscard]] bool has(SacctField field) const {
+    return std::ranges::find(columns, field, &SacctColumn::field) != columns.end();
+  }
+};
+
+std::optional<Layout> read_header(std::string_view line) {
+  if (std::ranges::any_of(line, absl::ascii_isdigit)) return std::nullopt;
+  line = trim(line);
+  const auto* const first_end = std::ranges::find_if_not(line, absl::ascii_isalpha);
+  const std::string_view between(first_end, std::find_if(first_end, line.end(), absl::ascii_isalpha));
+  if (between.empty() || first_end == line.begin()) return std::nullopt;
+
+  Layout layout{.delimiter = between.find_first_not_of(' ') == npos ? "" : std::string(between)};
+  std::vector<std::string_view> names = split(line, " ");
+  if (!layout.delimiter.empty()) cut(line, layout.delimiter, names);
+  std::size_t known = 0;
+  for (const std::string_view name : names) {
+    if (!std::ranges::all_of(trim(name), absl::ascii_isalpha)) return std::nullopt;
+    layout.columns.push_back(sacct_column(trim(name)));
+    known += layout.columns.back().name.empty() ? 0 : 1;
+  }
+  // Our own CSV shares names such as "user" and "submit", but none of these.
+  using enum SacctField;
+  const bool only_sacct_has =
+      std::ranges::any_of(std::array{elapsed, elapsed_raw, alloc_cpus, req_cpus, req_tres, alloc_tres},
+                          [&](SacctField field) { return layout.has(field); });
+  const bool may_be_csv = between == "," || between == ";" || between == "\t";
+  return known >= 2 && (only_sacct_has || (!may_be_csv && 2 * known > names.size())) ? std::optional(layout)
+                                                                                     : std::nullopt;
+}
+
+Layout layout_from_names(std::span<const std::string> names, std::string_view first_row) {
+  Layout layout{.delimiter = "|"};
+  // A width, as in "JobName%30", lets the argument of sacct's -o be pasted.
+  for (const std::string& name : names) layout.columns.push_back(sacct_column(name.substr(0, name.find('%'))));
+  for (const char* delimiter : {",", ";", "\t", "|", "|#"}) {
+    if (count_pieces(first_row, delimiter) >= names.size()) layout.delimiter = delimiter;
+  }
+  if (first_row.ends_with(layout.delimiter) && count_pieces(first_row, layout.delimiter) > names.size()) {
+    layout.columns.emplace_back();
+  }
+  return layout;
+}
+
+// Cutting one of these short would merge users, or send jobs to the wrong place.
+bool must_be_whole(SacctField field) {
+  return field <= SacctField::time_limit_raw || field == SacctField::job_id || field == SacctField::cluster;
+}
+
+class TableReader {
+ public:
+  TableReader(LineReader& lines, const SacctRowSink& sink) : lines_(lines), sink_(sink) {}
+
+  void read(std::span<const std::string> names, TraceBuilder& builder) {
+    const bool has_header = has_sacct_header(lines_.peek());
+    for (ahead_ = lines_.next(); ahead_;) {
+      row_ = {};
+      row_.line = lines_.line_number();
+      text_ = *ahead_;
+      ahead_ = lines_.next();
+      if (trim(text_).empty() || take_header()) continue;
+      if (layout_.columns.empty() && !has_header) name_columns(names, builder);
+      if (!layout_.columns.empty()) located([&] { return place(); }, [&] { read_row(); });
+    }
+    if (strangers_ > 0) {
+      builder.remark({.text = fmt::format("Passed over {} among the rows, first at {}.",
+                                          count_of(strangers_, "other line"), first_stranger_.text())});
+    }
+  }
+
+ private:
+  [[nodiscard]] Location place() const { return {lines_.location().file, row_.line}; }
+
+  bool take_header() {
+    std::optional<Layout> header = read_header(text_);
+    if (!header) return false;
+    layout_ = std::move(*header);
+    if (!layout_.delimiter.empty()) return true;
+    const std::string_view rule = ahead_.value_or("");
+    spans_.clear();
+    for (const std::string_view dashes : split(rule, " "))
+      spans_.emplace_back(dashes.data() - rule.data(), dashes.size());
+    if (rule.find_first_not_of("- ") != npos || spans_.size() != layout_.columns.size()) {
+      throw InputError(place(), "the header has no line of dashes below it to give the columns' widths", sacct_advice);
+    }
+    ahead_ = lines_.next();
+    return true;
+  }
+
+  void name_columns(std::span<const std::string> names, TraceBuilder& builder) {
+    if (names.empty()) {
+      throw InputError(place(), "this looks like sacct's output, but it has no header",
+                       "name its columns, as in --columns JobID,User,Submit,Start,End,NCPUS");
+    }
+    layout_ = layout_from_names(names, text_);
+    std::vector<std::string_view> unused;
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      if (layout_.columns[i].field == SacctField::unused) unused.emplace_back(names[i]);
+    }
+    if (!unused.empty()) builder.remark({.text = fmt::format("Columns not used: {}.", fmt::join(unused, ", "))});
+  }
+
+  void read_row() {
+    if (is_stranger()) {
+      if (strangers_++ == 0) first_stranger_ = place();
+      return;
+    }
+    layout_.delimiter.empty() ? cut_by_width() : cut_at_delimiters();
+    for (std::size_t i = 0; i < pieces_.size(); ++i) {
+      const SacctColumn& column = layout_.columns[i];
+      row_.set(column.field, column.form >= CellForm::lines ? pieces_[i] : trim(pieces_[i]));
+    }
+    sink_(row_);
+  }
+
+  // A prompt, a warning or an empty row. A line that begins with a digit is a row, or the stump of one.
+  [[nodiscard]] bool is_stranger() const {
+    if (text_.starts_with("sacct: error")) {
+      throw ValueError(fmt::format("the export failed: {}", quote(text_)), "run it again, since jobs may be missing");
+    }
+    if (absl::ascii_isdigit(text_.front())) return false;
+    if (text_.starts_with("sacct: ") || text_.find("$ ") < text_.find('|')) return true;
+    if (text_.find_first_not_of(layout_.delimiter) == npos) return true;
+    return !layout_.delimiter.empty() && text_.find(layout_.delimiter) == npos;
+  }
+
+  void cut_by_width() {
+    text_.resize(std::max(text_.size(), spans_.back().first + spans_.back().second + 1), ' ');
+    pieces_.clear();
+    for (const auto& [begin, width] : spans_) {
+      const SacctColumn& column = layout_.columns[pieces_.size()];
+      if (text_[begin + width] != ' ')
+        throw ValueError("the row is not in line with the header", std::string(sacct_advice));
+      std::string_view cell = trim(std::string_view(text_).substr(begin, width));
+      if (cell.size() == width && cell.ends_with('+')) cell = usable_part(column, cell);
+      pieces_.push_back(cell);
+    }
+  }
+
+  std::string_view usable_part(const SacctColumn& column, std::string_view cut_cell) {
+    using enum SacctField;
+    const bool is_step = column.field == job_id && cut_cell.find('.') != npos;
+    if (is_step || column.field == state || column.field == flags || column.field == job_name) return cut_cell;
+    if (must_be_whole(column.field)) {
+      throw ValueError(fmt::format("sacct has cut {} short: {}", column.name, quote(cut_cell)),
+                       std::string(sacct_advice));
+    }
+    row_.has_cut_cells = row_.has_cut_cells || (column.field != unused && column.field != job_id_raw);
+    return cut_cell.substr(0, 0);
+  }
+
+  void cut_at_delimiters() {
+    const std::vector<SacctColumn>& columns = layout_.columns;
+    while (columns.back().form == CellForm::lines && ahead_ && !begins_row(*ahead_)) join_next_line();
+    cut(text_, layout_.delimiter, pieces_);
+    for (std::size_t count = pieces_.size(); count < columns.size();) {
+      const bool may_break = std::any_of(columns.begin(), columns.begin() + std::ssize(pieces_),
+                                         [](const SacctColumn& column) { return column.form == CellForm::lines; });
+      if (!may_break || !ahead_ || begins_row(*ahead_)) refuse_row(count);
+      count += count_pieces(*ahead_, layout_.delimiter) - 1;
+      join_next_line();
+      if (count >= columns.size()) cut(text_, layout_.delimiter, pieces_);
+    }
+    if (pieces_.size() == columns.size()) return;
+    const Fit fit = join_pieces(columns, layout_.delimiter, pieces_);
+    if (fit == Fit::none) refuse_row(pieces_.size());
+    row_.split_is_guessed = fit == Fit::guessed;
+  }
+
+  // As opposed to going on with a submit line or a comment that has line breaks.
+  [[nodiscard]] bool begins_row(std::string_view line) const {
+    if (line.starts_with("sacct: error")) return true;
+    const std::size_t first_end = line.find(layout_.delimiter);
+    if (first_end == npos) return false;
+    const std::string_view first = line.substr(0, first_end);
+    const bool begins_with_id = layout_.columns.front().field == SacctField::job_id && !first.empty() &&
+                                absl::ascii_isdigit(first.front()) && can_begin_cell(CellForm::list, first);
+    return begins_with_id || count_pieces(line, layout_.delimiter) >= layout_.columns.size() || read_header(line);
+  }
+
+  void join_next_line() {
+    text_ += '\n';
+    text_ += *ahead_;
+    ahead_ = lines_.next();
+  }
+
+  [[noreturn]] void refuse_row(std::size_t cells) const {
+    throw ValueError(fmt::format("the row has {} where there are {} columns",
+                                 count_of(static_cast<std::int64_t>(cells), "cell"), layout_.columns.size()),
+                     cells < layout_.columns.size()
+                         ? "check that the file was copied whole, and that the columns are named rightly"
+                         : "check the names of the columns, or export with a delimiter that no cell holds");
+  }
+
+  LineReader& lines_;
+  const SacctRowSink& sink_;
+  std::optional<std::string_view> ahead_;
+  Layout layout_;
+  std::vector<std::pair<std::size_t, std::size_t>> spans_;
+  std::string text_;
+  std::vector<std::string_view> pieces_;
+  SacctRow row_;
+  std::int64_t strangers_ = 0;
+  Location first_stranger_;
+};
+
+}  // namespace
+
+bool has_sacct_header(std::string_view beginning) {
+  std::vector<std::string_view> lines = split(beginning, "\n");
+  for (std::size_t i = 0; i < std::min(lines.size(), most_lines_above_header); ++i) {
+    if (read_header(lines[i])) return true;
+    // Rows above a header need names of their own.
+    if (is_sacct_without_header(lines[i])) return false;
+  }
+  return false;
+}
+
+bool is_sacct_without_header(std::string_view beginning) {
+  const std::string_view line = trim(beginning).substr(0, trim(beginning).find('\n'));
+  return std::ranges::count(line, '|') >= 3 && std::ranges::any_of(line, absl::ascii_isdigit) &&
+         line.find("sacct ") == npos;
+}
+
+void read_sacct_table(LineReader& lines, std::span<const std::string> names, TraceBuilder& builder,
+                      const SacctRowSink& sink) {
+  TableReader(lines, sink).read(names, builder);
+}
+
+}  // namespace schedcast
