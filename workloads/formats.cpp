@@ -12,6 +12,7 @@
 #include "workloads/csv/csv_trace.hpp"
 #include "workloads/csv/pod_list.hpp"
 #include "workloads/hdf5/hdf5_trace.hpp"
+#include "workloads/slurm/events.hpp"
 #include "workloads/slurm/sacct.hpp"
 #include "workloads/slurm/sacct_table.hpp"
 #include "workloads/swf/swf.hpp"
@@ -28,9 +29,8 @@ struct Format {
 
 // The first to recognise a file reads it.
 constexpr std::array formats{
-    Format{is_hdf5, read_hdf5_trace},
-    Format{is_swf, read_swf},
-    Format{is_pod_list, read_pod_list},
+    Format{is_hdf5, read_hdf5_trace},           Format{is_swf, read_swf},
+    Format{is_slurm_events, read_slurm_events}, Format{is_pod_list, read_pod_list},
     Format{is_csv_trace, read_csv_trace},
 };
 

@@ -3,10 +3,13 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <filesystem>
+#include <map>
 
 #include "sim/text/csv.hpp"
 #include "sim/text/units.hpp"
 #include "workloads/options.hpp"
+#include "workloads/slurm/sbatch_job.hpp"
 #include "workloads/trace_tables.hpp"
 
 namespace schedcast {
@@ -17,7 +20,10 @@ constexpr std::array<std::string_view, 2> marks{"submit", "submit_time"};
 class CsvTraceReader {
  public:
   CsvTraceReader(LineReader& lines, const Calendar& calendar, TraceBuilder& builder)
-      : csv_(lines, marks), calendar_(calendar), builder_(builder) {}
+      : csv_(lines, marks),
+        folder_(std::filesystem::path(lines.location().file).parent_path()),
+        calendar_(calendar),
+        builder_(builder) {}
 
   void read() {
     check_columns();
@@ -50,7 +56,7 @@ class CsvTraceReader {
     if (!run_time_.column && !(start_.column && end_.column) && !time_limit_.column) {
       throw ValueError("the table does not say how long jobs ran", "add a column 'run_time', or 'start' and 'end'");
     }
-    if (!cpus_.column && !unused.empty()) {
+    if (!cpus_.column && !submit_line_.column && !unused.empty()) {
       throw ValueError(fmt::format("there is no column 'cpus', and these are unknown: {}",
                                    printable(fmt::format("{}", fmt::join(unused, ", ")))),
                        "rename the one with each job's CPUs to 'cpus', or remove them to run each job on one CPU");
@@ -111,8 +117,38 @@ class CsvTraceReader {
     return request;
   }
 
+  const SbatchJob* find_sbatch_job() {
+    const std::string_view line = text(submit_line_);
+    if (line.empty()) return nullptr;
+    const auto known = sbatch_jobs_.find(line);
+    if (known != sbatch_jobs_.end()) return &known->second;
+    return &sbatch_jobs_.emplace(line, read_sbatch_job(line, folder_)).first->second;
+  }
+
+  // The row's own columns win over its submit line.
+  [[nodiscard]] Request read_request(SlurmRequest request) {
+    for (const auto& [field, name] : {std::pair{&user_, &request.user},
+                                      {&account_, &request.account},
+                                      {&queue_, &request.partition},
+                                      {&gpu_type_, &request.gpu_type},
+                                      {&features_, &request.features}}) {
+      if (!text(*field).empty()) *name = text(*field);
+    }
+    const Options options(text(options_));
+    for (const auto& [name, setting] : options.all()) request.options.set(name, setting);
+    request.add_up();
+    if (count(nodes_) > 0) request.impose_nodes(count(nodes_));
+    if (count(cpus_) > 0) request.impose_cpus(count(cpus_));
+    if (!value(gpus_).empty()) request.impose_gpus(count(gpus_));
+    if (!value(memory_).empty()) request.impose_memory(parse_memory_mib(value(memory_), memory_.name));
+    if (const std::optional<Duration> limit = duration(time_limit_)) request.impose_time_limit(limit);
+    return request.intern(builder_);
+  }
+
   void read_row() {
-    JobRow row{.label = text(job_id_), .request = builder_.intern(read_request()), .submit = time(submit_)};
+    const SbatchJob* sbatch = find_sbatch_job();
+    const Request request = sbatch != nullptr ? read_request(sbatch->request) : read_request();
+    JobRow row{.label = text(job_id_), .request = builder_.intern(request), .submit = time(submit_)};
     if (row.submit == never) {
       builder_.drop(notes::no_submit_time);
       return;
@@ -133,14 +169,16 @@ class CsvTraceReader {
     // Exports give a job that never ran a run time of 0.
     const bool never_ran = row.record.state == RecordedState::withdrawn || row.record.state == RecordedState::pending;
     if (never_ran && start == never && row.record.run_time == 0s) row.record.run_time = Record::unknown_run_time;
-    builder_.add(row);
+    sbatch != nullptr ? add_sbatch_job(*sbatch, row, calendar_, builder_) : builder_.add(row);
   }
 
   CsvReader csv_;
+  std::filesystem::path folder_;
   const Calendar& calendar_;
   TraceBuilder& builder_;
   bool assumed_utc_ = false;
   std::vector<std::string_view> absent_;
+  std::map<std::string, SbatchJob, std::less<>> sbatch_jobs_;
 
   Field job_id_ = field({"job_id", "jobid", "id"});
   Field name_ = field({"name", "job_name"});
@@ -167,6 +205,7 @@ class CsvTraceReader {
   Field gpu_type_ = field({"gpu_type"});
   Field features_ = field({"features"});
   Field options_ = field({"options"});
+  Field submit_line_ = field({"submit_line"});
 };
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include "sim/text/host_list.hpp"
 #include "sim/text/line_reader.hpp"
 #include "sim/text/units.hpp"
+#include "workloads/slurm/job_ids.hpp"
 #include "workloads/slurm/slurm_time.hpp"
 #include "workloads/slurm/tres.hpp"
 
@@ -189,6 +190,35 @@ SbatchJob read_sbatch_job(std::string_view line, const std::filesystem::path& fo
   }
   job.request = request_of(job.line);
   return job;
+}
+
+void add_sbatch_job(const SbatchJob& job, JobRow row, const Calendar& calendar, TraceBuilder& builder) {
+  const SbatchLine& line = job.line;
+  Record& record = row.record;
+  const std::string script_name = std::filesystem::path(line.script).filename().string();
+  if (record.name == NameId::none) record.name = builder.intern(line.find("job-name").value_or(script_name));
+  if (record.dependencies == NameId::none) record.dependencies = builder.intern(line.find("dependency").value_or(""));
+  if (const auto begin = line.find("begin"); !row.begin && (begin || line.find("hold"))) {
+    row.begin = record.eligible != never || line.find("hold") ? record.eligible
+                                                              : parse_begin_time(*begin, row.submit, calendar);
+  }
+  const auto add = [&] {
+    if (job.script_is_missing) builder.note("name a script that was not found, so only their line's options count");
+    if (line.partly_read) builder.note("have #PBS or #BSUB lines in their script, which are not read");
+    if (row.begin == never) builder.note("are held, and never released");
+    builder.add(row);
+  };
+
+  const std::optional<std::string_view> array = line.find("array");
+  if (array && record.array_limit == 0) record.array_limit = parse_array_limit(*array);
+  const std::string_view job_id = row.label;
+  if (!array || job_id.find('_') != std::string_view::npos) return add();
+  if (job_id.empty()) throw ValueError("the array has no id to number its tasks by", "give it a job_id");
+  for (const std::uint32_t task : parse_array_tasks(*array).ids) {
+    const std::string label = fmt::format("{}_{}", job_id, task);
+    row.label = label;
+    add();
+  }
 }
 
 }  // namespace schedcast
