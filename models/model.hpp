@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "models/policy.hpp"
+#include "models/settings.hpp"
 #include "sim/scheduler.hpp"
 #include "workloads/trace.hpp"
 
@@ -26,6 +27,7 @@ struct Model {
   std::string scheduler_name;
   std::shared_ptr<const Cluster> cluster;
   std::shared_ptr<const Scheduler> scheduler;
+  std::vector<SettingValue> settings;  // by which two policies are compared
   std::vector<Unmodelled> unmodelled;
   std::vector<Note> notes;
 };
@@ -36,6 +38,10 @@ struct BindOptions {
   Calendar calendar;
   // Off, the models do all the work that they can prove needless. The schedule is the same.
   bool shortcuts = true;
+  // Files of accounts, for a configuration that keeps them elsewhere.
+  std::vector<std::filesystem::path> accounts;
+  // Unknown or unmodelled settings that may be changed all the same.
+  std::vector<std::string> waived;
 };
 
 // Throws InputError.

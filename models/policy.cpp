@@ -58,6 +58,17 @@ NodeOutage read_event(const JsonValue& event, const Calendar& calendar) {
   return outage;
 }
 
+std::vector<fs::path> read_config_paths(const JsonValue& value, const fs::path& folder) {
+  constexpr std::string_view mend = "give the path of the scheduler's configuration, from this file's folder";
+  std::vector<fs::path> paths;
+  for (const JsonValue& entry : value.entries()) {
+    const fs::path& path = paths.emplace_back(folder / entry.scalar());
+    if (!fs::exists(path)) throw InputError(entry.where, fmt::format("there is no {}", quote(path.string())), mend);
+  }
+  if (paths.empty()) throw InputError(value.where, "'config' is an empty list", mend);
+  return paths;
+}
+
 bool is_json(const fs::path& path) {
   if (fs::is_directory(path)) return false;
   return path.extension() == ".json" || !fs::is_regular_file(path) || trim(LineReader(path).peek()).starts_with('{');
@@ -109,11 +120,9 @@ class Loader {
       policy.scheduler = value.scalar();
       policy.scheduler_where = value.where;
     } else if (value.key == "config") {
-      policy.config = folder / value.scalar();
-      if (!fs::exists(*policy.config)) {
-        throw InputError(value.where, fmt::format("there is no {}", quote(policy.config->string())),
-                         "give the path of the scheduler's configuration, from this file's folder");
-      }
+      const std::vector<fs::path> paths = read_config_paths(value, folder);
+      policy.config = paths.front();
+      policy.more_config.assign(paths.begin() + 1, paths.end());
     } else if (value.key == "set") {
       for (const JsonValue& one : value.members()) set(policy, {one.key, one.scalar(), one.where});
     } else if (value.key == "overcommit") {

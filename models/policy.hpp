@@ -48,7 +48,8 @@ struct Policy {
   std::string scheduler;  // empty if only `config` tells
   Location scheduler_where;
   std::optional<std::filesystem::path> config;
-  std::vector<Setting> settings;  // later ones win
+  std::vector<std::filesystem::path> more_config;  // the rest of a `config` that is a list
+  std::vector<Setting> settings;                   // later ones win
   std::vector<NodeChange> nodes;
   std::vector<NodeOutage> outages;
   Overcommit overcommit;

@@ -33,6 +33,7 @@ struct MemoryRule {
 // Set for the cluster, and overridden by a partition where that sets one.
 struct JobDefaults {
   MemoryRule default_memory;
+  MemoryRule recorded_default_memory;  // before the policy's `set`: what the trace's jobs were given
   MemoryRule max_memory;
   std::int64_t cpus_per_gpu = 0;
   std::int64_t memory_mib_per_gpu = 0;
@@ -171,6 +172,11 @@ struct Config {
   std::vector<std::int64_t> node_weights;
   std::vector<Partition> partitions;
 
+  // The built-in policy knows no site, so it asks less of a job.
+  bool any_queue = false;             // whatever queue a job names is the one partition
+  bool cpus_only = false;             // the nodes are made up: memory, GPUs and features are not scheduled
+  bool no_memory_by_default = false;  // where no default is set, a job gets no memory and not all of its node's
+
   Selection selection;
   JobDefaults defaults;
   PartitionLimitCheck partition_limit_check = PartitionLimitCheck::no;
@@ -188,6 +194,7 @@ struct Config {
   // When slurmctld last started, if the files tell. Its timers count from then.
   std::optional<Instant> controller_start;
 
+  std::vector<SettingValue> settings;
   std::vector<Unmodelled> unmodelled;
   std::vector<Note> notes;
 };
