@@ -1,7 +1,8 @@
+#include "workloads/slurm/request_evidence.hpp"
+
 #include <algorithm>
 
 #include "sim/text/units.hpp"
-#include "workloads/slurm/request_recovery.hpp"
 #include "workloads/slurm/sbatch_job.hpp"
 #include "workloads/slurm/slurm_time.hpp"
 
@@ -115,7 +116,7 @@ void read_amounts(const SacctRow& row, bool ran, RequestEvidence& evidence) {
 }  // namespace
 
 RequestEvidence gather_evidence(const SacctRow& row, const SbatchLine& line, bool options_are_complete, bool ran) {
-  RequestEvidence evidence{.options_are_complete = options_are_complete};
+  RequestEvidence evidence{.options_are_complete = options_are_complete, .ran_in = std::string(row[partition])};
   read_line(line, evidence);
   read_names(row, evidence.request);
   read_time_limit(row, evidence.request);

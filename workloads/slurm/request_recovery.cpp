@@ -1,12 +1,11 @@
 #include "workloads/slurm/request_recovery.hpp"
 
-#include <absl/container/flat_hash_map.h>
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 #include <string>
-#include <tuple>
+
+#include "workloads/slurm/request_peers.hpp"
 
 namespace schedcast {
 namespace {
@@ -21,61 +20,15 @@ constexpr std::string_view exact_nodes_note =
     "are kept on as many nodes as the record shows, with their CPUs spread evenly where that fits it";
 constexpr std::string_view exclusive_note = "were given more CPUs than rounding explains, and are taken as --exclusive";
 constexpr std::string_view one_thread_note =
-    "were given twice the CPUs that they asked for, and are taken as --threads-per-core=1";
+    "were given twice the CPUs that they asked for, and are taken to use one thread of each core";
+constexpr std::string_view memory_cap_note =
+    "were given more CPUs than they asked for, which is put down to MaxMemPerCPU";
 constexpr std::string_view per_node_note = "were given memory or GPUs for each node, and are taken to have asked so";
 constexpr std::string_view overruled_note = "have options that disagree with their recorded totals; the record is used";
 
-// Slurm hands out whole cores, and few machines have more threads than this in one.
-constexpr std::int64_t most_threads = 4;
-// A request counts as free to spread if at least one in this many of the jobs that made it did so.
-constexpr std::int64_t spreading_odds = 10;
-
-// What the jobs of a trace show about one another.
-class Peers {
- public:
-  explicit Peers(std::span<const RequestEvidence> trace) {
-    for (const RequestEvidence& evidence : trace) {
-      if (evidence.given.cpus == 0) continue;
-      std::int64_t& threads = threads_.try_emplace(evidence.request.partition, most_threads).first->second;
-      threads = std::gcd(threads, evidence.given.cpus);
-      if (evidence.asked.nodes != 1) continue;
-      Twins& twins = twins_[key_of(evidence)];
-      twins.ran += evidence.jobs;
-      if (evidence.given.nodes > 1) twins.spread += evidence.jobs;
-    }
-  }
-
-  // The unit in which the job's partition hands out CPUs.
-  [[nodiscard]] std::int64_t threads(const RequestEvidence& evidence) const {
-    const auto found = threads_.find(evidence.request.partition);
-    return found == threads_.end() ? 1 : found->second;
-  }
-
-  [[nodiscard]] bool twins_spread(const RequestEvidence& evidence) const {
-    const auto found = twins_.find(key_of(evidence));
-    return found != twins_.end() &&
-           found->second.spread * spreading_odds >= std::max<std::int64_t>(found->second.ran, 1);
-  }
-
- private:
-  using Key = std::tuple<std::string, std::string, std::int64_t, std::int64_t, std::int64_t>;
-  struct Twins {
-    std::int64_t ran = 0;
-    std::int64_t spread = 0;
-  };
-
-  static Key key_of(const RequestEvidence& evidence) {
-    const Tres& asked = evidence.asked;
-    return {evidence.request.partition, evidence.request.features, asked.cpus, asked.memory_mib, asked.gpus};
-  }
-
-  absl::flat_hash_map<std::string, std::int64_t> threads_;
-  absl::flat_hash_map<Key, Twins> twins_;
-};
-
 class Recovery {
  public:
-  Recovery(RequestEvidence& evidence, const Peers& peers) : evidence_(evidence), peers_(peers) {}
+  Recovery(RequestEvidence& evidence, const RequestPeers& peers) : evidence_(evidence), peers_(peers) {}
 
   void recover() {
     request_.add_up();
@@ -174,19 +127,27 @@ class Recovery {
     }
     const std::int64_t slack = asked_.memory_is_rounded ? asked_.memory_mib / 100 + 6 : 0;
     const bool agrees = request_.memory_mib > 0 && std::abs(request_.memory_mib - asked_.memory_mib) <= slack;
-    if (!agrees && !(cpus_follow_from_gpus() && request_.memory_mib > 0)) request_.impose_memory(asked_.memory_mib);
+    // An amount for each CPU is recorded for too few of them, and the options say it better.
+    const bool is_partial = asked_.cpus > 0 && asked_.cpus < request_.cpus && given_.memory_mib != asked_.memory_mib;
+    if (!agrees && !is_partial) request_.impose_memory(asked_.memory_mib);
   }
 
   void guess_from_surplus_cpus() {
     const std::int64_t threads = peers_.threads(evidence_);
-    const std::int64_t rounding = (threads - 1) * std::max<std::int64_t>(given_.nodes, 1);
-    const bool is_explained =
-        has_any({"exclusive", "threads-per-core", "ntasks-per-core", "hint", "core-spec"}) ||
-        (has_any({"mincpus", "cpus-per-gpu", "ntasks-per-node"}) && given_.nodes > request_.nodes);
-    if (is_explained || given_.cpus <= request_.cpus + rounding) return;
-    // Memory for each CPU grows with an exclusive allocation, but not with the idle threads of a core.
-    if (threads > 1 && given_.cpus == 2 * request_.cpus && given_.memory_mib <= asked_.memory_mib) {
-      set("threads-per-core", 1);
+    // Each node has at least one task, and rounds its CPUs up to whole cores.
+    const std::int64_t per_node =
+        request_.number("ntasks-per-node").value_or(1) * request_.number("cpus-per-task").value_or(1);
+    const bool tasks_grow_with_nodes = !options_.has("ntasks");
+    const std::int64_t needed = std::max(request_.cpus, given_.nodes * (tasks_grow_with_nodes ? per_node : 1));
+    const bool is_explained = has_any({"exclusive", "threads-per-core", "ntasks-per-core", "hint", "core-spec"}) ||
+                              (has_any({"mincpus", "cpus-per-gpu"}) && given_.nodes > request_.nodes);
+    if (is_explained || given_.cpus <= needed + (threads - 1) * std::max<std::int64_t>(given_.nodes, 1)) return;
+    if (peers_.cpus_were_added_for_memory(evidence_)) return guess(memory_cap_note);
+
+    // Memory for each CPU counts a core's idle threads under --ntasks-per-core, but not under --threads-per-core.
+    const bool memory_grew = given_.memory_mib > asked_.memory_mib;
+    if (threads == 2 && given_.cpus == 2 * request_.cpus && !(memory_grew && options_.has("cpus-per-task"))) {
+      set(memory_grew ? "ntasks-per-core" : "threads-per-core", 1);
       guess(one_thread_note);
     } else {
       options_.set("exclusive");
@@ -217,7 +178,7 @@ class Recovery {
   }
 
   RequestEvidence& evidence_;
-  const Peers& peers_;
+  const RequestPeers& peers_;
   SlurmRequest& request_ = evidence_.request;
   Options& options_ = request_.options;
   const Tres& asked_ = evidence_.asked;
@@ -227,7 +188,7 @@ class Recovery {
 }  // namespace
 
 void recover_requests(std::span<RequestEvidence> trace) {
-  const Peers peers(trace);
+  const RequestPeers peers(trace);
   for (RequestEvidence& evidence : trace) Recovery(evidence, peers).recover();
 }
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "workloads/slurm/request_recovery.hpp"
+#include "workloads/slurm/request_evidence.hpp"
 #include "workloads/slurm/sacct_record.hpp"
 #include "workloads/slurm/stored_scripts.hpp"
 #include "workloads/trace_builder.hpp"

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "sim/text/units.hpp"
+#include "workloads/slurm/request_recovery.hpp"
 #include "workloads/slurm/sacct_history.hpp"
 
 namespace schedcast {
