@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string_view>
 #include <vector>
@@ -33,6 +34,7 @@ struct Job {
   Instant eligible = never;
   Instant start = never;
   Instant deadline = never;
+  Instant end = never;  // once it has ended
   std::vector<Share> shares;
 };
 

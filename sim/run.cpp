@@ -134,7 +134,9 @@ void Run::pass_gates() {
   auto& woken = gates_.woken();
   for (std::size_t next = 0; next < woken.size();) {
     const auto [id, slot] = woken[next++];
-    if (state_[slot].id == id && state_[slot].phase == Phase::blocked) consider(slot);
+    // A requeued job has passed its gates for good, and comes back by its timer.
+    const Job& job = state_[slot];
+    if (job.id == id && job.phase == Phase::blocked && job.attempts == 0) consider(slot);
   }
   woken.clear();
 }

@@ -41,7 +41,8 @@ void Run::occupy(Slot slot, std::span<const Share> shares, Instant since, Instan
 }
 
 void Run::vacate(Slot slot) {
-  const Job& job = state_[slot];
+  Job& job = job_at(slot);
+  job.end = state_.now;
   for (Share share : job.shares) {
     if (job.phase == Phase::suspended) share.amount -= cpus_of(share).amount;
     state_.machine.give_back(share);

@@ -59,6 +59,8 @@ class Scheduler {
   // Returns when to be called even if nothing happens: later than now, or `never` if waiting alone changes nothing.
   virtual Instant react(const Batch& batch, const State& state, Control& control) = 0;
   [[nodiscard]] virtual const Reason& why_waiting(Slot job, const State& state) const = 0;
+  // When a waiting job will start at the latest, if the scheduler has promised that.
+  [[nodiscard]] virtual Instant planned_start(Slot /*job*/) const { return never; }
 
   // The pause before a job whose node went down is eligible again; none if such a job is killed.
   [[nodiscard]] virtual std::optional<Duration> pause_after_node_failure() const = 0;

@@ -21,10 +21,10 @@ class Recorder final : public Observer {
   void node_changed(NodeId node, const State& state) override { meter_.node_changed(node, state); }
 
   void finished(const Job& job, Fate fate, const Reason* why, const State& state) override {
-    const bool has_end = started(fate) || fate == Fate::withdrawn;
     // A job that was requeued and then never ran again has no eligible time to go with its start.
     const Instant eligible = started(fate) ? std::min(job.eligible, job.start) : job.eligible;
-    schedule_.jobs[index(job.id)] = {job.submit, eligible, job.start, has_end ? state.now : never, why, fate};
+    schedule_.jobs[index(job.id)] = {job.submit, eligible, job.start, fate == Fate::withdrawn ? state.now : job.end,
+                                     why,        fate};
     if (started(fate)) meter_.job_ended(state.now);
     if (options_.keep_grants) keep_grant(job);
     constexpr std::size_t jobs_between_reports = 256;

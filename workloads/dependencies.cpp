@@ -117,21 +117,33 @@ class Linker {
     for (std::size_t job = 0; job < trace_.size(); ++job) {
       const Record& record = trace_.records[job];
       const std::string_view text = trace_.text(record.dependencies);
+      const bool any_suffices = text.find('?') != std::string_view::npos;
+      std::vector<std::size_t>& namesakes = by_name_[{trace_.request_of(job).user, record.name}];
       for (const Clause& clause : parse(text)) {
-        const GroupId target = clause.kind == Kind::singleton ? namesake_of(job) : find_target(clause, job);
-        if (target == GroupId::none) continue;
-        Ties& ties = ties_of(job);
-        ties.dependencies.push_back({conditions[index(clause.kind)], target, clause.delay});
-        ties.any_suffices = text.find('?') != std::string_view::npos;
+        if (clause.kind == Kind::singleton) {
+          follow_namesakes(job, namesakes, any_suffices);
+        } else if (const GroupId target = find_target(clause, job); target != GroupId::none) {
+          ties_of(job).dependencies.push_back({conditions[index(clause.kind)], target, clause.delay});
+        }
       }
+      if (any_suffices) ties_of(job).any_suffices = true;
       by_label_[trace_.labels[job]] = job;
-      by_name_[{trace_.request_of(job).user, record.name}] = job;
+      namesakes.push_back(job);
     }
   }
 
-  GroupId namesake_of(std::size_t job) {
-    const auto found = by_name_.find({trace_.request_of(job).user, trace_.records[job].name});
-    return found == by_name_.end() ? GroupId::none : ensure_group(ties_of(found->second).self);
+  // A singleton waits for every earlier namesake. One that runs outlasts those, so it stands for them from then on.
+  void follow_namesakes(std::size_t job, std::vector<std::size_t>& namesakes, bool any_suffices) {
+    // Among alternatives, where "all of them" cannot be said, the latest has to do.
+    const std::size_t count = any_suffices ? std::min<std::size_t>(1, namesakes.size()) : namesakes.size();
+    for (const std::size_t earlier : std::span(namesakes).last(count)) {
+      const GroupId target = ensure_group(ties_of(earlier).self);
+      ties_of(job).dependencies.push_back({Condition::ended, target});
+    }
+    // The bound keeps a long chain of withdrawn jobs from costing its square.
+    constexpr std::size_t most_kept = 64;
+    if (trace_.records[job].ran() && !any_suffices) namesakes.clear();
+    if (namesakes.size() > most_kept && !trace_.records[namesakes.back()].ran()) namesakes.pop_back();
   }
 
   GroupId find_target(const Clause& clause, std::size_t job) {
@@ -168,7 +180,7 @@ class Linker {
   Links& links_;
   std::unordered_map<std::string_view, GroupId> arrays_;
   std::unordered_map<std::string_view, std::size_t> by_label_;
-  std::map<std::pair<NameId, NameId>, std::size_t> by_name_;
+  std::map<std::pair<NameId, NameId>, std::vector<std::size_t>> by_name_;
   std::vector<std::size_t> unexplained_;
   Note missing_{.text = std::string(missing_dependency_note)};
 };

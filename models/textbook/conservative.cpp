@@ -40,6 +40,10 @@ class Conservative final : public TextbookScheduler {
     return start_due(control);
   }
 
+  [[nodiscard]] Instant planned_start(Slot job) const override {
+    return std::ranges::find(queue_, job, &Waiting::job)->start;
+  }
+
  private:
   struct Waiting {
     Instant start = never;  // `never` while it needs nodes that are down

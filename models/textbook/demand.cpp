@@ -11,17 +11,23 @@ void Shape::divide(std::int64_t count, std::int64_t per_node) {
 }
 
 Share Shape::share(NodeId node, const Resources& free, std::int64_t first, std::int64_t count) const {
+  if (count == parts) return share_of(total, node, free);
   // What does not divide evenly goes to the first parts.
   const auto portion = [&](std::int64_t all) {
-    return count == parts ? all : all / parts * count + std::clamp<std::int64_t>(all % parts - first, 0, count);
+    return all / parts * count + std::clamp<std::int64_t>(all % parts - first, 0, count);
   };
-  Share share{.node = node};
-  share.amount.cpus = portion(total.cpus / cpu_step) * cpu_step;
-  share.amount.cpus_without_gpu = total.gpus > 0 ? 0 : share.amount.cpus;
-  share.amount.memory_mib = portion(total.memory_mib);
-  if (total.gpus > 0) {
-    pick_gpus(free, (*gpu_kinds)[index(node)], static_cast<int>(portion(total.gpus)), share.amount);
-  }
+  return share_of({portion(total.cpus / cpu_step) * cpu_step, portion(total.memory_mib), portion(total.gpus)}, node,
+                  free);
+}
+
+Share Shape::claim(NodeId node, const Resources& free, std::int64_t count) const {
+  return share_of({part.cpus * count, std::min(part.memory_mib * count, total.memory_mib), part.gpus * count}, node,
+                  free);
+}
+
+Share Shape::share_of(const Amount& amount, NodeId node, const Resources& free) const {
+  Share share{.node = node, .amount = {amount.cpus, total.gpus > 0 ? 0 : amount.cpus, amount.memory_mib}};
+  if (amount.gpus > 0) pick_gpus(free, (*gpu_kinds)[index(node)], static_cast<int>(amount.gpus), share.amount);
   return share;
 }
 

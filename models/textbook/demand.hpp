@@ -40,14 +40,18 @@ struct Shape {
     if (!part_fits(node, free)) return 0;
     if (parts_per_node == 1) return 1;
     std::int64_t fitting = std::min(parts_per_node, cpus_in(free) / part.cpus);
-    if (part.memory_mib > 0) fitting = std::min(fitting, free.memory_mib / part.memory_mib);
+    // Parts are rounded up, which must not keep a job off a node that has all its memory.
+    if (free.memory_mib < total.memory_mib) fitting = std::min(fitting, free.memory_mib / part.memory_mib);
     if (part.gpus > 0) fitting = std::min(fitting, count_gpus(free, (*gpu_kinds)[index(node)]) / part.gpus);
     return fitting;
   }
   // Parts `first` to `first + count`, out of `free`. The shares of all parts add up to the total exactly.
   [[nodiscard]] Share share(NodeId node, const Resources& free, std::int64_t first, std::int64_t count) const;
+  // What must stay free for the node to have room for `count` parts; more than their share, if parts are uneven.
+  [[nodiscard]] Share claim(NodeId node, const Resources& free, std::int64_t count) const;
 
  private:
+  [[nodiscard]] Share share_of(const Amount& amount, NodeId node, const Resources& free) const;
   [[nodiscard]] MilliCpus cpus_in(const Resources& free) const {
     return total.gpus > 0 ? free.cpus : std::min(free.cpus, free.cpus_without_gpu);
   }

@@ -129,7 +129,7 @@ class Easy final : public TextbookScheduler {
       const std::int64_t count = std::min(busy + free, head.parts - placed);
       if (count == 0) return false;
       in_free -= free;
-      const Share share = head.share(node, spare_[index(node)], placed, count);
+      const Share share = head.claim(node, spare_[index(node)], count);
       take_from_spare({&share, 1});
       return (placed += count) == head.parts;
     });

@@ -66,7 +66,7 @@ const Reason* Rules::why_never(const Shape& shape) const {
   if (shape.total.gpus > 0 && !shape.nodes->any_shared_with(filter_.all(), has_gpu)) return &no_such_gpu;
   if (shape.parts_per_node == 1 && shape.parts > shape.nodes->count()) return &too_many_nodes;
   Shape eased = shape;
-  eased.part.memory_mib = 0;
+  eased.total.memory_mib = eased.part.memory_mib = 0;
   if (could_ever_fit(eased, filter_.all())) return &too_much_memory;
   eased.part.cpus = 1;
   return shape.total.gpus == 0 || could_ever_fit(eased, filter_.all()) ? &too_many_cpus : &too_many_gpus;

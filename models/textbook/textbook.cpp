@@ -55,8 +55,12 @@ void note_what_is_not_scheduled(const Trace& trace, const Cluster& cluster, std:
     note("ask for GPUs, features or several nodes, but a pool schedules CPUs only; give the policy 'nodes'",
          [](const Request& r) { return r.gpus > 0 || r.features != NameId::none || r.nodes > 1; });
   }
-  if (std::ranges::none_of(cluster.nodes, [](const Node& node) { return node.memory_mib > 0; })) {
-    note("ask for memory, which is not scheduled since the policy gives none",
+  const std::int64_t without_memory = std::ranges::count(cluster.nodes, 0, &Node::memory_mib);
+  if (without_memory > 0) {
+    note(without_memory == std::ssize(cluster.nodes)
+             ? "ask for memory, which is not scheduled since the policy gives none"
+             : fmt::format("ask for memory, so they keep off the {} that the policy gives none",
+                           count_of(without_memory, "node")),
          [](const Request& r) { return r.memory_mib > 0; });
   }
   note("have no time limit, so plans take them to run for ever", [](const Request& r) { return !r.time_limit; });
