@@ -15,6 +15,14 @@ int parse_gpu_count(std::string_view text, std::string_view what) {
   return static_cast<int>(parse_count(text, what, max_gpus_per_node));
 }
 
+// A bare "16.384" has a thousands mark or lacks its unit, since no node has a fraction of a MiB.
+std::int64_t parse_node_memory(std::string_view text, std::string_view what) {
+  if (const std::optional<double> bare = to_number(text); bare && *bare != std::floor(*bare)) {
+    throw ValueError(fmt::format("{} is {}", what, quote(text)), "give whole MiB, or add a unit as in 1.5T");
+  }
+  return parse_memory_mib(text, what);
+}
+
 std::vector<GpuKind> read_gpus(const JsonValue& value) {
   if (value.kind != JsonValue::Kind::object) return {{"", value.as(parse_gpu_count)}};
   std::vector<GpuKind> kinds;
@@ -31,7 +39,7 @@ NodeChange read_object(const JsonValue& entry) {
   for (const JsonValue& value : entry.members({"names", "cpus", "memory", "gpus", "gpu_type", "features"})) {
     if (value.key == "names") change.names = read_host_names(value);
     if (value.key == "cpus") change.cpus = value.as(parse_cpus);
-    if (value.key == "memory") change.memory_mib = value.as(parse_memory_mib);
+    if (value.key == "memory") change.memory_mib = value.as(parse_node_memory);
     if (value.key == "gpus") change.gpus = read_gpus(value);
     if (value.key == "gpu_type") change.gpu_type = value.scalar();
     if (value.key != "features") continue;
@@ -59,11 +67,11 @@ std::vector<NodeChange> read_table(LineReader& lines) {
   const bool in_thousandths = cpus && csv.columns()[*cpus] == "cpu_milli";
   std::vector<NodeChange> changes;
   while (csv.next()) {
-    NodeChange change{.names = expand_host_list(csv[names]), .where = csv.location()};
+    NodeChange change{.names = expand_host_list(csv.row_name(names)), .where = csv.location()};
     if (change.names.empty()) throw ValueError("the row names no node", "give it a name");
     if (!csv[cpus].empty())
       change.cpus = in_thousandths ? parse_count(csv[cpus], "cpu_milli") : parse_cpus(csv[cpus], "cpus");
-    if (!csv[memory].empty()) change.memory_mib = parse_memory_mib(csv[memory], "memory");
+    if (!csv[memory].empty()) change.memory_mib = parse_node_memory(csv[memory], "memory");
     if (!csv[gpus].empty()) change.gpus = {{"", parse_gpu_count(csv[gpus], "gpus")}};
     if (!csv[gpu_type].empty()) change.gpu_type = csv[gpu_type];
     if (features) change.features.emplace();

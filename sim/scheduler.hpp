@@ -66,6 +66,7 @@ class Scheduler {
   [[nodiscard]] virtual std::optional<Duration> pause_after_node_failure() const = 0;
   // The scheduler's own name for one of the engine's reasons.
   [[nodiscard]] virtual const Reason& in_own_words(const Reason& reason) const { return reason; }
+  const Reason& in_own_words(Reason&& temporary) const = delete;
 };
 
 // Takes the results of a run. The state already shows each change when it is reported.

@@ -47,6 +47,7 @@ class Summarizer {
 
   std::vector<GroupSummary> by(NameId Request::* field, const GroupSummary& all) {
     std::vector<NameId> names;
+    names.reserve(trace_.requests.all.size());
     for (const Request& request : trace_.requests.all) names.push_back(request.*field);
     std::vector<NameId> distinct = names;
     std::ranges::sort(distinct);
@@ -80,6 +81,7 @@ class Summarizer {
   void describe_groups(std::vector<GroupSummary>& groups, std::optional<Distribution> GroupSummary::* result,
                        double (*measure)(const JobResult&)) {
     std::vector<std::size_t> ends;
+    ends.reserve(groups.size());
     std::size_t total = 0;
     for (const GroupSummary& group : groups) ends.push_back(std::exchange(total, total + group.started));
     values_.resize(total);

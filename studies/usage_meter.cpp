@@ -68,7 +68,8 @@ void UsageMeter::count_waiting_gpu_job(const Job& job, const State& state, int c
   const Request& request = requests_[job.request];
   const auto count = [&](Counts& needs, std::int64_t total) {
     const std::int64_t need = divide_up(total, request.gpus);
-    if ((needs[need] += change) == 0) needs.erase(need);
+    needs[need] += change;
+    if (needs[need] == 0) needs.erase(need);
   };
   count(cpu_needs_, request.cpus);
   count(memory_needs_, request.memory_mib);

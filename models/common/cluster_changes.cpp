@@ -42,6 +42,7 @@ void add_outages(const NodeOutage& outage, const NodeIndex& by_name, Cluster& cl
       continue;
     }
     std::vector<std::string_view> known;
+    known.reserve(cluster.nodes.size());
     for (const Node& node : cluster.nodes) known.emplace_back(node.name);
     throw InputError(outage.where, fmt::format("there is no node {}", quote(name)),
                      cluster.is_pool ? "a pool has no named nodes; give the policy 'nodes'" : suggest(name, known));

@@ -16,10 +16,10 @@ const std::vector<PlannedEnds::Entry>& PlannedEnds::sorted() {
   // Merged from the back, where new jobs mostly belong.
   auto old_end = entries_.begin() + static_cast<std::ptrdiff_t>(in_order_);
   auto gap_end = entries_.end();
-  for (auto entry = fresh_.rbegin(); entry != fresh_.rend(); ++entry) {
-    const auto later = std::ranges::upper_bound(entries_.begin(), old_end, entry->at, {}, &Entry::at);
+  for (; !fresh_.empty(); fresh_.pop_back()) {
+    const auto later = std::ranges::upper_bound(entries_.begin(), old_end, fresh_.back().at, {}, &Entry::at);
     gap_end = std::move_backward(later, old_end, gap_end);
-    *--gap_end = *entry;
+    *--gap_end = fresh_.back();
     old_end = later;
   }
   in_order_ = entries_.size();

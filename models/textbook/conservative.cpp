@@ -172,7 +172,8 @@ class Conservative final : public TextbookScheduler {
     });
     std::ranges::sort(chances_);
     for (const auto& [time, gain] : chances_) {
-      if ((missing -= gain) <= 0) return time;
+      missing -= gain;
+      if (missing <= 0) return time;
     }
     return never;
   }

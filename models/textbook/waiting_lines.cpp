@@ -22,7 +22,7 @@ void WaitingLines::push(Slot job, const Demand& demand) {
   ++next_rank_;
 }
 
-WaitingLines::Position WaitingLines::pop(Position line) {
+WaitingLines::Position WaitingLines::pop(const Position& line) {
   const Slot next = members_[index(line->first)].behind;
   if (next == nobody) {
     last_of_line_.erase(line->key);

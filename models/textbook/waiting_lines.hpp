@@ -36,7 +36,7 @@ class WaitingLines {
 
   void push(Slot job, const Demand& demand);
   // Removes the line's first job, and returns the next line in order.
-  Position pop(Position line);
+  Position pop(const Position& line);
   void erase(Slot job);
 
  private:

@@ -52,7 +52,8 @@ class Scanner {
   }
   std::optional<Duration> offset() {
     skip(" ");
-    if (skip("Zz") || (text_ == "UTC" && (text_ = {}).empty())) return Duration{};
+    if (text_ == "UTC") text_ = "Z";
+    if (skip("Zz")) return Duration{};
     const bool west = text_.starts_with('-');
     if (!skip("+-")) return std::nullopt;
     const std::chrono::hours hours{digits(2, 2)};

@@ -101,6 +101,14 @@ bool CsvReader::next() {
   return false;
 }
 
+std::string_view CsvReader::row_name(std::optional<std::size_t> column) const {
+  const std::string_view name = (*this)[column];
+  for (const char* total : {"Total", "TOTAL", "Totals", "Grand Total", "Sum"}) {
+    if (name == total) throw ValueError("this looks like a row of totals", "remove it, or give it another name");
+  }
+  return name;
+}
+
 void CsvReader::split_row(std::string_view line) {
   cells_.clear();
   if (line.find('"') != std::string_view::npos) {

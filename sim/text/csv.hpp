@@ -34,6 +34,8 @@ class CsvReader {
   [[nodiscard]] std::string_view operator[](std::optional<std::size_t> column) const {
     return column ? cells_[*column] : std::string_view{};
   }
+  // The cell that names the row. Throws ValueError for a spreadsheet's row of totals.
+  [[nodiscard]] std::string_view row_name(std::optional<std::size_t> column) const;
   [[nodiscard]] const Location& location() const { return lines_.location(); }
 
  private:

@@ -110,8 +110,9 @@ std::int64_t parse_memory_mib(std::string_view text, std::string_view what) {
   constexpr std::string_view prefixes = "kmgtp";
   constexpr double most_mib = 1e12;
   std::string_view rest = text;
-  std::optional<double> mib = to_number(text);
-  if (!mib && (mib = take_number(rest)) && !rest.empty()) {
+  const std::optional<double> bare = to_number(text);
+  std::optional<double> mib = bare ? bare : take_number(rest);
+  if (!bare && mib && !rest.empty()) {
     const std::string unit = absl::AsciiStrToLower(std::string(rest));
     const std::size_t power = prefixes.find(unit.front());
     const std::string_view suffix = std::string_view(unit).substr(1);

@@ -148,7 +148,7 @@ class CsvTraceReader {
   void read_row() {
     const SbatchJob* sbatch = find_sbatch_job();
     const Request request = sbatch != nullptr ? read_request(sbatch->request) : read_request();
-    JobRow row{.label = text(job_id_), .request = builder_.intern(request), .submit = time(submit_)};
+    JobRow row{.label = csv_.row_name(job_id_.column), .request = builder_.intern(request), .submit = time(submit_)};
     if (row.submit == never) {
       builder_.drop(notes::no_submit_time);
       return;

@@ -53,7 +53,7 @@ void read_pod_list(LineReader& lines, const ReadOptions& options, TraceBuilder& 
     }
     // A pod's phase is its last before it was deleted, so "Running" is the usual way to end.
     const RecordedState state = parse_state(csv[phase]);
-    builder.add({.label = csv[name],
+    builder.add({.label = csv.row_name(name),
                  .request = builder.intern(request),
                  .submit = options.calendar.parse(csv[created], "creation_time").earlier,
                  .record = {.start = time(scheduled),

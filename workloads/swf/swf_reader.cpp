@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <filesystem>
 
 #include "sim/text/units.hpp"
@@ -39,6 +40,11 @@ std::size_t take_fields(std::string_view& line, Fields& fields) {
   std::size_t count = 0;
   for (; count < fields.size(); ++count) {
     while (at != end && is_space(*at)) ++at;
+    if (end - at >= 3 && std::memcmp(at, "-1 ", 3) == 0) {
+      fields[count] = -1;
+      at += 3;
+      continue;
+    }
     const char* const begin = at;
     const bool negative = at != end && *at == '-';
     at += negative ? 1 : 0;
@@ -64,9 +70,18 @@ std::size_t take_fields(std::string_view& line, Fields& fields) {
 
 bool is_comment(std::string_view line) { return line.empty() || line.front() == ';' || line.front() == '#'; }
 
-double at_most(double value, double most, std::string_view what) {
-  if (value <= most) return value;
+void check_ending(std::string_view text) {
+  if (text.find('\r') == std::string_view::npos) return;
+  throw ValueError("the lines end in a bare carriage return", "save the file with LF or CRLF endings");
+}
+
+[[noreturn]] void refuse(double value, double most, std::string_view what) {
   throw ValueError(fmt::format("{} is {}", what, value), fmt::format("give at most {}, or -1 if it is unknown", most));
+}
+
+double at_most(double value, double most, std::string_view what) {
+  if (value > most) refuse(value, most, what);
+  return value;
 }
 
 Duration to_duration(double seconds, std::string_view what) {
@@ -87,6 +102,7 @@ class SwfReader {
     if (count == field_count) {
       read_job(trim(line));
     } else if (count > 0 || any_job_) {
+      check_ending(line);
       throw ValueError(line.empty() ? fmt::format("the line has {} fields", count)
                                     : fmt::format("field {} is {}", count + 1, quote(split(line, " \t").front())),
                        "a job in SWF is 18 numbers, with -1 for unknown ones; check that the file is whole");
@@ -97,6 +113,7 @@ class SwfReader {
 
  private:
   void read_header(std::string_view line) {
+    check_ending(line);
     const std::vector<std::string_view> words = split(line, "; \t:");
     const std::optional<double> number = words.size() > 1 ? to_number(words[1]) : std::nullopt;
     if (!number || *number < 0) return;
@@ -152,6 +169,7 @@ class SwfReader {
 
   void read_job(std::string_view extras) {
     any_job_ = true;
+    if (!extras.empty()) check_ending(extras);
     const bool asked = fields_[requested_cpus] > 0;
     const double cpus = fields_[asked ? requested_cpus : allocated_cpus];
     if (fields_[submit_time] < 0 || cpus < 0.001) {
