@@ -42,6 +42,15 @@ add_layer(studies PUBLIC schedcast_models)
 add_layer(cli PUBLIC schedcast_studies PRIVATE Boost::program_options nlohmann_json::nlohmann_json)
 target_compile_definitions(schedcast_cli PRIVATE SCHEDCAST_VERSION="${PROJECT_VERSION}")
 
+# The capture scripts are built in, each as a string literal.
+file(GLOB capture_scripts CONFIGURE_DEPENDS workloads/capture/*.sh)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${capture_scripts})
+foreach(script IN LISTS capture_scripts)
+  cmake_path(GET script FILENAME name)
+  file(READ ${script} text)
+  file(CONFIGURE OUTPUT include/workloads/capture/${name}.inc CONTENT "R\"script(@text@)script\",\n" @ONLY)
+endforeach()
+
 add_executable(simulate cli/main.cpp)
 target_link_libraries(simulate PRIVATE schedcast_cli)
 

@@ -20,6 +20,7 @@ struct Command {
 };
 
 constexpr std::array commands{
+    Command{"capture", capture_command},
     Command{"convert", convert_command},
     Command{"generate", generate_command},
 };

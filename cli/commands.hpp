@@ -18,6 +18,7 @@ int run(const Arguments& arguments, Console console);
 
 // Each throws InputError.
 int replay_command(const Arguments& arguments, Console console);
+int capture_command(const Arguments& arguments, Console console);
 int convert_command(const Arguments& arguments, Console console);
 int generate_command(const Arguments& arguments, Console console);
 

@@ -88,6 +88,17 @@ Json as_json(const Summary& summary) {
       {"unmodelled", unmodelled}};
 }
 
+Json as_json(const std::vector<SettingChange>& changes) {
+  Json list = Json::array();
+  for (const SettingChange& change : changes) {
+    list.push_back({{"setting", change.setting},
+                    {"before", change.before ? Json(*change.before) : Json()},
+                    {"after", change.after ? Json(*change.after) : Json()},
+                    {"modelled", change.modelled}});
+  }
+  return list;
+}
+
 // One run of each policy gives a difference, but no interval and so no verdict.
 Json change_of(const std::optional<Distribution>& after, const std::optional<Distribution>& before) {
   return {{"estimate", after && before ? Json(after->mean - before->mean) : Json()},
@@ -98,10 +109,12 @@ Json change_of(const std::optional<Distribution>& after, const std::optional<Dis
 
 }  // namespace
 
-std::string replay_json(const Summary& policy, const std::optional<Summary>& baseline) {
+std::string replay_json(const Summary& policy, const std::optional<Summary>& baseline,
+                        const std::vector<SettingChange>& changes) {
   Json document = as_json(policy);
   if (baseline) {
     document["baseline"] = as_json(*baseline);
+    document["changes"] = as_json(changes);
     document["change"] = {{"wait_mean", change_of(policy.all.wait, baseline->all.wait)},
                           {"turnaround_mean", change_of(policy.turnaround, baseline->turnaround)},
                           {"verdict", nullptr}};
@@ -113,5 +126,13 @@ std::string written_json(const std::string& path, std::int64_t jobs, const std::
                          double cpu_seconds) {
   return print({{"output", path}, {"jobs", jobs}, {"notes", as_json(notes, cpu_seconds)}});
 }
+
+std::string captured_json(const std::string& folder, const Captured& captured) {
+  Json files = Json::array();
+  for (const CapturedFile& file : captured.files) files.push_back({{"name", file.name}, {"bytes", file.bytes}});
+  return print({{"output", folder}, {"files", files}, {"notes", as_json(captured.notes, 0)}});
+}
+
+std::string script_json(const std::string& script) { return print({{"script", script}}); }
 
 }  // namespace schedcast::cli

@@ -15,15 +15,18 @@ Syntax syntax() {
   return {.command = "simulate",
           .usage =
               "simulate --trace T --policy P [options]   replay a trace under a policy\n"
+              "       simulate capture slurm DIR                 save a live cluster's configuration and history\n"
               "       simulate convert T... -o OUT               change a trace's format\n"
               "       simulate generate -o OUT                   make up a workload\n"
               "       simulate COMMAND --help | --version",
           .options = with_trace_options({
               {"trace", "FILE", "the jobs, in any format of docs/traces.md; several files are merged", true},
-              {"policy", "P", "a built-in name (fcfs, easy, conservative), a JSON file or a scheduler's configuration"},
+              {"policy", "P", "a built-in name (fcfs, easy, conservative, slurm), a JSON file or a scheduler's files"},
+              {"accounts", "FILE", "a dump, listing or script of sacctmgr, for a Slurm policy and its baseline", true},
               {"baseline", "P", "a policy to compare with; 'extends' and --set imply the unchanged one"},
               {"no-baseline", nullptr, "replay the policy alone"},
               {"set", "KEY=VALUE", "change a setting of the policy, but not of the baseline", true},
+              {"waive", "NAME", "allow a change to this unknown or unmodelled setting, and ignore it", true},
               {"cpus", "N", "the machine's size, for a policy without nodes"},
               {"jobs", "OUT", "write a row for each job, as .csv or .h5"},
               json_option,
@@ -58,7 +61,8 @@ int replay_command(const Arguments& arguments, Console console) {
   const std::optional<Given> given = Given::parse(syntax(), arguments, console);
   if (!given) return 0;
   const Arguments& traces = given->required("trace");
-  BindOptions binding{.calendar = calendar_of(*given)};
+  BindOptions binding{.calendar = calendar_of(*given), .waived = given->all("waive")};
+  for (const std::string& path : given->all("accounts")) binding.accounts.emplace_back(path);
   if (given->has("cpus")) binding.cpus = given->count("cpus", 1, 1'000'000'000, 0);
   const ReplayOptions options{.jitter = given->get("jitter", parse_duration, 0ms), .seed = seed_of(*given)};
 
@@ -78,12 +82,21 @@ int replay_command(const Arguments& arguments, Console console) {
   }
   const Trace trace = load_trace(traces, *given);
   const Model model = bind_policy(policy, trace, binding);
+  const std::optional<Model> base = baseline ? std::optional(bind_policy(*baseline, trace, binding)) : std::nullopt;
+  if (given->has("accounts") && model.settings.empty() && (!base || base->settings.empty())) {
+    throw InputError({"--accounts"}, model.scheduler_name + " has no accounts", "remove it, or use a Slurm policy");
+  }
+  std::vector<SettingChange> changes;
+  if (base && base->scheduler_name == model.scheduler_name) {
+    changes = changed_settings(base->settings, model.settings, binding.waived);
+  }
 
   std::optional<Summary> before;
-  if (baseline) before = study(trace, bind_policy(*baseline, trace, binding), options, "", console);
+  if (base) before = study(trace, *base, options, "", console);
   const Summary after = study(trace, model, options, jobs_path, console);
 
-  console.out << (given->has("json") ? replay_json(after, before) : replay_text(trace.source, after, before))
+  console.out << (given->has("json") ? replay_json(after, before, changes)
+                                     : replay_text(trace.source, after, before, changes))
               << std::flush;
   console.err << replay_notes(after, before);
   return 0;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <map>
 #include <numeric>
 
 #include "cli/text_table.hpp"
@@ -119,14 +120,47 @@ std::string casualties(const Summary& summary, std::string_view under) {
   return text.empty() ? text : "\n" + text;
 }
 
+std::string changes_text(const std::vector<SettingChange>& changes) {
+  constexpr std::size_t most_shown = 12;
+  std::string text;
+  for (const SettingChange& change : std::span(changes).first(std::min(changes.size(), most_shown))) {
+    text += printable(fmt::format("{:10}{} {} -> {}{}", text.empty() ? "Changes" : "", change.setting,
+                                  change.before.value_or("unset"), change.after.value_or("unset"),
+                                  change.modelled ? "" : " (waived: not modelled)")) +
+            "\n";
+  }
+  if (changes.size() <= most_shown) return text;
+  return text + fmt::format("{:10}and {} more, which --json lists\n", "", changes.size() - most_shown);
+}
+
+// A limit may stand on each of thousands of users, so only the first few of each name are shown.
+std::string unmodelled_text(const std::vector<Unmodelled>& settings) {
+  constexpr int most_alike = 3;
+  if (settings.empty()) return "";
+  std::string text = "\nSettings that affect scheduling and are not modelled\n";
+  std::map<std::string, int> shown;
+  std::int64_t hidden = 0;
+  for (const Unmodelled& one : settings) {
+    if (++shown[one.setting.substr(one.setting.rfind('.') + 1)] > most_alike) {
+      ++hidden;
+      continue;
+    }
+    const std::string_view equals = one.value.empty() ? "" : "=";
+    text += printable(fmt::format("  {}: {}{}{}", one.where.text(), one.setting, equals, one.value)) + "\n";
+  }
+  return hidden == 0 ? text
+                     : text + fmt::format("  and {} more like these, which --json lists\n", format_count(hidden));
+}
+
 }  // namespace
 
-std::string replay_text(const std::string& source, const Summary& policy, const std::optional<Summary>& baseline) {
+std::string replay_text(const std::string& source, const Summary& policy, const std::optional<Summary>& baseline,
+                        const std::vector<SettingChange>& changes) {
   const Summary* before = baseline ? &*baseline : nullptr;
   std::string text = fmt::format("Trace     {}: {} over {}\n", printable(source), count_of(policy.read, "job"),
                                  format_duration(to_seconds(policy.usage.until - policy.usage.from)));
   if (baseline) text += fmt::format("Baseline  {}\n", describe(*baseline));
-  text += fmt::format("Policy    {}\n\n", describe(policy)) + overview(policy, before);
+  text += fmt::format("Policy    {}\n", describe(policy)) + changes_text(changes) + "\n" + overview(policy, before);
   text += group_table("Queue", policy.queues, baseline ? &baseline->queues : nullptr);
   text += group_table("Account", policy.accounts, baseline ? &baseline->accounts : nullptr);
   if (baseline) text += casualties(*baseline, " under the baseline");
@@ -156,15 +190,7 @@ std::string replay_notes(const Summary& policy, const std::optional<Summary>& ba
     note.text += " (baseline only)";
     notes.push_back(std::move(note));
   }
-  std::string text = notes_text(notes, policy.recorded_cpu_seconds);
-  if (!policy.unmodelled.empty()) text += "\nSettings that affect scheduling and are not modelled\n";
-  for (const Unmodelled& one : policy.unmodelled) {
-    text +=
-        "  " +
-        printable(fmt::format("{}: {}{}{}", one.where.text(), one.setting, one.value.empty() ? "" : "=", one.value)) +
-        "\n";
-  }
-  return text;
+  return notes_text(notes, policy.recorded_cpu_seconds) + unmodelled_text(policy.unmodelled);
 }
 
 }  // namespace schedcast::cli

@@ -9,7 +9,8 @@
 namespace schedcast::cli {
 
 [[nodiscard]] std::string replay_text(const std::string& source, const Summary& policy,
-                                      const std::optional<Summary>& baseline);
+                                      const std::optional<Summary>& baseline,
+                                      const std::vector<SettingChange>& changes);
 
 // For standard error: what was dropped, repaired, guessed or left unmodelled.
 [[nodiscard]] std::string notes_text(const std::vector<Note>& notes, double cpu_seconds);

@@ -9,3 +9,7 @@ target_compile_definitions(schedcast_tests PRIVATE SCHEDCAST_SOURCE_DIR="${PROJE
 # The tests' own code is not worth the optimiser's time.
 target_compile_options(schedcast_tests PRIVATE -O0)
 gtest_discover_tests(schedcast_tests DISCOVERY_MODE PRE_TEST)
+
+# It runs in real time, so nothing may compete with it. It skips unless it has root and the packages of `./dev rigs`.
+add_test(NAME LiveSlurm COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/live/slurm_test.py $<TARGET_FILE:simulate>)
+set_tests_properties(LiveSlurm PROPERTIES SKIP_RETURN_CODE 77 RUN_SERIAL ON TIMEOUT 300 LABELS live)
