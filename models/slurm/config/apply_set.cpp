@@ -68,14 +68,27 @@ void check_not_overridden(const Section& node, const std::string& key, const Pol
   }
 }
 
+void check_qos_exist(const Entry& entry, const Site& site) {
+  Section association{Scope::association};
+  association.put(entry);
+  std::vector<std::string_view> known;
+  known.reserve(site.qos.size());
+  for (const Section& qos : site.qos) known.emplace_back(qos.name);
+  for (const std::string_view name : qos_named_by(association)) {
+    if (std::ranges::count(known, name) > 0) continue;
+    throw ValueError(fmt::format("there is no qos {}", quote(name)), suggest(name, known));
+  }
+}
+
 void put(const std::vector<Section*>& sections, const Entry& entry, const Policy& policy, Site& site) {
   const Scope scope = sections.front()->scope;
   if (scope == Scope::partition && same_word(entry.key, "Default") && parse_switch(entry.value, "Default")) {
     for (Section& partition : site.partitions) partition.erase("Default");
   }
+  if (scope == Scope::association) check_qos_exist(entry, site);
   for (Section* section : sections) {
     if (scope == Scope::node) check_not_overridden(*section, usual_name(scope, entry.key), policy);
-    section->put(entry);
+    section->amend(entry);
   }
 }
 

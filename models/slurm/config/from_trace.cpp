@@ -81,9 +81,7 @@ void add_named_qos(const Trace& trace, Site& site) {
     }
   }
   for (const auto& [key, section] : site.associations) {
-    for (const std::string_view name : split(section.value("QOS"), ",")) {
-      site.qos_named(name.substr(is_one_of(name, "+* -*") ? 1 : 0), section.where);
-    }
+    for (const std::string_view name : qos_named_by(section)) site.qos_named(name, section.where);
   }
   if (site.qos.size() == 1) return;
   site.notes.push_back({.text = "The policy defines no QOS, so those that are named get priority 0 and no limits; "

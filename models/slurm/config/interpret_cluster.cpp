@@ -28,7 +28,7 @@ void read_release(Fields& fields, const Sources& sources, Config& config) {
   const std::string newest = show_release({});
   if (sources.site.cluster.find("Release") == nullptr && sources.policy.config) {
     config.notes.push_back({.text = fmt::format("The files do not give Slurm's release, so {} is assumed; "
-                                                "--set Release=22.05 --no-baseline gives another.",
+                                                "the setting Release, as in Release=22.05, gives another.",
                                                 newest)});
   } else if (config.release < oldest_known || config.release > Release{}) {
     config.notes.push_back({.text = fmt::format("Slurm {} is outside the modelled releases, {} to {}, so the rules and "

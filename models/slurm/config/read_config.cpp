@@ -6,6 +6,7 @@
 
 #include "models/slurm/config/interpret.hpp"
 #include "models/slurm/config/readers.hpp"
+#include "sim/text/units.hpp"
 
 namespace schedcast::slurm {
 namespace {
@@ -52,7 +53,38 @@ Config interpret(const Sources& sources) {
     config.settings.push_back(setting);
     config.unmodelled.push_back({setting.path(), setting.value, setting.where});
   }
+  // Two copies of a site may differ in these too.
+  config.settings.push_back({"", "outages", format_count(std::ssize(config.cluster.outages))});
+  if (config.controller_start) config.settings.push_back({"", "BOOT_TIME", format_instant(*config.controller_start)});
   return config;
+}
+
+// `scontrol update` and dynamic nodes change a cluster, and leave no trace in slurm.conf.
+void note_drift(const Sources& sources, const Config& config, std::vector<Note>& notes) {
+  const Sources shown{*sources.site.as_shown, sources.policy, sources.trace};
+  Config running;
+  try {
+    interpret_cluster(shown, running);
+    interpret_nodes(shown, running);
+    interpret_partitions(shown, running);
+  } catch (const InputError&) {
+    return;  // the listings are only a cross-check here
+  }
+  std::vector<SettingValue> written = config.settings;
+  for (std::vector<SettingValue>* settings : {&written, &running.settings}) {
+    std::erase_if(*settings, [&](const SettingValue& setting) {
+      const bool unlisted = !config.priority.multifactor && is_one_of(setting.name, "Priority* FairShare*");
+      return !setting.modelled || unlisted || is_one_of(setting.object, "account.* user.* qos.*") ||
+             is_one_of(setting.name, "outages BOOT_TIME") ||
+             (setting.object.starts_with("node.") && setting.name == "State");
+    });
+  }
+  const std::vector<SettingChange> drift = changed_settings(written, running.settings, {});
+  if (drift.empty()) return;
+  notes.push_back({.text = fmt::format("slurm.conf is used, but differs from what 'scontrol show' said in {}.",
+                                       count_of(std::ssize(drift), "setting")),
+                   .first = fmt::format("{} is {}, and was shown as {}", drift[0].setting,
+                                        drift[0].before.value_or("unset"), drift[0].after.value_or("unset"))});
 }
 
 void check_new_nodes_are_used(const Site& site, const Config& config) {
@@ -85,6 +117,8 @@ Config read_config(const Policy& policy, const Trace& trace, const BindOptions& 
   Site site = gather_site(policy, trace, options);
   const Sources sources{site, policy, trace, options.waived};
   Config config = interpret(sources);
+  std::vector<Note> drift;
+  if (site.as_shown && policy.nodes.empty()) note_drift(sources, config, drift);
   if (!policy.settings.empty()) {
     apply_set(policy, site);
     const Config before = std::exchange(config, interpret(sources));
@@ -96,6 +130,7 @@ Config read_config(const Policy& policy, const Trace& trace, const BindOptions& 
     }
   }
   check_new_nodes_are_used(site, config);
+  std::ranges::move(drift, std::back_inserter(config.notes));
   return config;
 }
 

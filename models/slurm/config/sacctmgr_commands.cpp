@@ -47,9 +47,7 @@ void amend(Section& section, const std::vector<Entry>& settings) {
   for (Entry entry : settings) {
     entry.key = usual_name(section.scope, entry.key);
     if (is_one_of(entry.key, "QOS DefaultQOS Parent")) entry.value = lower(entry.value);
-    const bool adds = is_one_of(entry.key, "QOS Flags Preempt") && is_one_of(entry.value, "+* -*");
-    if (adds && section.find(entry.key) != nullptr) entry.value.insert(0, std::string(section.value(entry.key)) + ",");
-    if (!same_word(entry.key, "DefaultAccount")) section.put(std::move(entry));
+    if (!same_word(entry.key, "DefaultAccount")) section.amend(std::move(entry));
   }
 }
 

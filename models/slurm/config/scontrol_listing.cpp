@@ -95,7 +95,7 @@ void add_reservation(const Record& record, Site& site) {
   const Entry& head = record.pairs.front();
   const std::string span =
       fmt::format("{} from {} until {}", record.value("Nodes"), record.value("StartTime"), record.value("EndTime"));
-  site.unmodelled.push_back({"reservation." + head.value, "Nodes", span, false, head.where});
+  site.unmodelled.push_back({"", "reservation." + head.value, span, false, head.where});
 }
 
 // "KillWait                = 30 sec"

@@ -124,6 +124,14 @@ void Section::put(Entry entry) {
   entries.push_back(std::move(entry));
 }
 
+void Section::amend(Entry entry) {
+  const std::string key = usual_name(scope, entry.key);
+  if (is_one_of(key, "QOS Flags Preempt") && is_one_of(entry.value, "+* -*") && find(key) != nullptr) {
+    entry.value = fmt::format("{},{}", value(key), entry.value);
+  }
+  put(std::move(entry));
+}
+
 void Section::erase(std::string_view keys) {
   std::erase_if(entries, [&](const Entry& entry) { return is_one_of(entry.key, keys); });
 }
@@ -158,6 +166,14 @@ bool NaturalOrder::operator()(std::string_view a, std::string_view b) const {
 std::string AssociationKey::path() const {
   if (user.empty()) return "account." + account;
   return fmt::format("user.{}@{}{}{}", user, account, partition.empty() ? "" : ":", partition);
+}
+
+std::vector<std::string_view> qos_named_by(const Section& association) {
+  std::vector<std::string_view> names = split(association.value("QOS"), ",");
+  for (std::string_view& name : names) name.remove_prefix(is_one_of(name, "+* -*") ? 1 : 0);
+  const std::string_view preferred = association.value("DefaultQOS");
+  if (!preferred.empty() && preferred != "-1") names.push_back(preferred);
+  return names;
 }
 
 Section& Site::node(const std::string& name, const Location& where) {

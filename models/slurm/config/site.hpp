@@ -3,6 +3,7 @@
 #include <compare>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -40,6 +41,8 @@ struct Section {
   // Replaces the entry of that key. Synonyms get one name, and a list such as SchedulerParameters becomes an entry for
   // each item ("SchedulerParameters.bf_window"), with the value "yes" for a flag.
   void put(Entry entry);
+  // The same, but "+a,-b" is added to a list of QOS or flags, as sacctmgr does.
+  void amend(Entry entry);
   void erase(std::string_view keys);  // as for is_one_of
   // Null for a blank value too.
   [[nodiscard]] const Entry* find(std::string_view key) const;
@@ -87,12 +90,17 @@ struct Site {
   // Reservations, and files that only Slurm can interpret.
   std::vector<SettingValue> unmodelled;
   std::vector<Note> notes;
+  // What `scontrol show` said, where slurm.conf was read instead.
+  std::shared_ptr<const Site> as_shown;
 
   // Each adds the section if it is new.
   Section& node(const std::string& name, const Location& where);
   Section& association(const AssociationKey& key, const Location& where);
   Section& qos_named(std::string_view name, const Location& where);
 };
+
+// Those in an association's QOS and DefaultQOS.
+[[nodiscard]] std::vector<std::string_view> qos_named_by(const Section& association);
 
 inline constexpr std::string_view root_account = "root";
 

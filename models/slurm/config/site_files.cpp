@@ -181,7 +181,10 @@ void read_settings(Files& files, const Calendar& calendar, Site& site) {
   if (const Entry* release = shown.cluster.find("Release")) site.cluster.put(*release);
   site.controller_start = shown.controller_start;
   site.events = shown.events;
-  std::ranges::move(shown.unmodelled, std::back_inserter(site.unmodelled));
+  std::ranges::copy(shown.unmodelled, std::back_inserter(site.unmodelled));
+  const bool is_whole =
+      shown.cluster.find("SchedulerType") != nullptr && !shown.nodes.empty() && !shown.partitions.empty();
+  if (is_whole) site.as_shown = std::make_shared<const Site>(std::move(shown));
 }
 
 }  // namespace
