@@ -11,6 +11,8 @@ namespace {
 
 using enum SacctField;
 
+constexpr std::string_view no_script_note =
+    "have no stored script or no submit line; options that leave no mark on the record, such as --nice, may be lost";
 constexpr std::string_view partly_read_note =
     "have a submit line or script that could not be read in full; the record stands in for the rest";
 constexpr std::string_view allocation_note = "have no recorded request for CPUs, so they ask for those they were given";
@@ -23,6 +25,7 @@ std::int64_t count_in(const SacctRow& row, SacctField field, std::string_view wh
 }
 
 void read_line(const SbatchLine& line, RequestEvidence& evidence) {
+  if (!evidence.options_are_complete) evidence.guesses.push_back(no_script_note);
   bool whole = !line.partly_read;
   try {
     if (!line.heterogeneous) evidence.request = request_of(line);

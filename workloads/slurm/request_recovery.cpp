@@ -35,7 +35,7 @@ class Recovery {
     const bool line_gives_shape = explains_totals();
     const Options as_given = options_;
     line_gives_shape ? keep_node_count() : guess_node_count();
-    if (asked_.cpus > 0 && !cpus_follow_from_gpus()) request_.impose_cpus(asked_.cpus);
+    if (asked_.cpus > 0 && !record_lacks_cpus()) request_.impose_cpus(asked_.cpus);
     recover_gres();
     recover_memory();
     const auto was_removed = [&](const auto& option) { return !options_.has(option.first); };
@@ -54,15 +54,14 @@ class Recovery {
   }
 
   // The record may lack these CPUs, since Slurm adds them only when it chooses nodes.
-  [[nodiscard]] bool cpus_follow_from_gpus() const {
-    return has_any({"cpus-per-gpu", "ntasks-per-gpu"}) && asked_.cpus <= request_.cpus;
+  [[nodiscard]] bool record_lacks_cpus() const {
+    return has_any({"cpus-per-gpu", "ntasks-per-gpu", "mincpus"}) && asked_.cpus <= request_.cpus;
   }
 
   [[nodiscard]] bool explains_totals() const {
-    const bool cpus_agree = asked_.cpus == 0 || asked_.cpus == request_.cpus || cpus_follow_from_gpus();
+    const bool cpus_agree = asked_.cpus == 0 || asked_.cpus == request_.cpus || record_lacks_cpus();
     const bool count_is_open = request_.nodes == 0 || options_.has("nodes");
     const std::int64_t fewest = request_.fewest_nodes();
-    // Slurm may raise the recorded minimum of an open count to what the CPUs need.
     const bool nodes_agree = asked_.nodes == 0 || asked_.nodes == fewest ||
                              (count_is_open && (evidence_.options_are_complete || asked_.nodes < fewest));
     return cpus_agree && nodes_agree && (count_is_open || given_.nodes == 0 || given_.nodes == fewest);
@@ -75,10 +74,13 @@ class Recovery {
 
   void keep_node_count() {
     if (request_.nodes > 0) return;
-    const std::int64_t fewest = request_.fewest_nodes();
+    // Slurm's own minimum leaves out --ntasks-per-node, and the recorded totals rest on it.
+    const std::int64_t fewest = asked_.nodes > 0 ? asked_.nodes : request_.fewest_nodes();
     const bool is_one_task = fewest == 1 && given_.nodes <= 1 && request_.number("ntasks").value_or(1) == 1 &&
                              !has_any({"gpus", "ntasks-per-gpu"});
-    is_one_task ? request_.impose_nodes(1) : leave_count_open(fewest);
+    request_.nodes = 1;
+    if (!is_one_task) leave_count_open(fewest);
+    request_.add_up();
   }
 
   void guess_node_count() {
@@ -137,8 +139,8 @@ class Recovery {
     // Each node has at least one task, and rounds its CPUs up to whole cores.
     const std::int64_t per_node =
         request_.number("ntasks-per-node").value_or(1) * request_.number("cpus-per-task").value_or(1);
-    const bool tasks_grow_with_nodes = !options_.has("ntasks");
-    const std::int64_t needed = std::max(request_.cpus, given_.nodes * (tasks_grow_with_nodes ? per_node : 1));
+    const std::int64_t full_nodes = options_.has("ntasks") ? 1 : given_.nodes;
+    const std::int64_t needed = std::max({request_.cpus, given_.nodes, full_nodes * per_node});
     const bool is_explained = has_any({"exclusive", "threads-per-core", "ntasks-per-core", "hint", "core-spec"}) ||
                               (has_any({"mincpus", "cpus-per-gpu"}) && given_.nodes > request_.nodes);
     if (is_explained || given_.cpus <= needed + (threads - 1) * std::max<std::int64_t>(given_.nodes, 1)) return;

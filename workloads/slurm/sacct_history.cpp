@@ -65,8 +65,7 @@ void SacctHistory::add(const SacctRow& row) {
   entry.part = id->part.value_or(no_number);
   entry.file = static_cast<std::uint32_t>(files_.size() - 1);
   entry.line = row.line;
-  entry.has_cut_cells = row.has_cut_cells;
-  entry.split_is_guessed = row.split_is_guessed;
+  entry.flaws = row.flaws;
   entry.tasks_are_cut_short = id->tasks_are_cut_short;
   entry.record.name = builder_.intern(row[job_name]);
   entry.record.array_limit = id->tasks.at_once;

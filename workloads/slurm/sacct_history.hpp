@@ -45,8 +45,7 @@ class SacctHistory {
     std::uint32_t file = 0;
     std::int64_t line = 0;
     bool asked_to_wait = false;  // by --hold or --begin
-    bool has_cut_cells = false;
-    bool split_is_guessed = false;
+    RowFlaws flaws;
     bool tasks_are_cut_short = false;
   };
 

@@ -21,6 +21,7 @@ constexpr std::string_view resized_note = "were resized while they ran, and keep
 constexpr std::string_view revoked_note = "left out, since they ran on another cluster of the federation";
 constexpr std::string_view cut_cells_note =
     "have cells that sacct cut short, so their GPUs, nodes or options may be missing; export with -P";
+constexpr std::string_view short_row_note = "lack the last of the named columns, which is taken as empty";
 constexpr std::string_view split_note =
     "have the delimiter within a cell, and it is a guess which; export with another";
 constexpr std::string_view cut_tasks_note =
@@ -141,13 +142,15 @@ bool SacctHistory::continues(const Entry& earlier, const Entry& later) const {
     return false;
   }
   // An older export shows the attempt before it closed.
-  if (earlier.record.end == never) return true;
+  if (earlier.record.state == RecordedState::pending || earlier.record.state == RecordedState::running) return true;
+  if (earlier.record.end == never) return earlier.sequel != Sequel::none;
   return later.submit - earlier.record.end <= (earlier.sequel == Sequel::none ? 1s : longest_requeue);
 }
 
 void SacctHistory::note_row(const Entry& entry) {
-  if (entry.has_cut_cells) builder_.note(cut_cells_note);
-  if (entry.split_is_guessed) builder_.note(split_note);
+  if (entry.flaws.lacks_last_cell) builder_.note(short_row_note);
+  if (entry.flaws.has_cut_cells) builder_.note(cut_cells_note);
+  if (entry.flaws.split_is_guessed) builder_.note(split_note);
   if (entry.tasks_are_cut_short) builder_.note(cut_tasks_note);
   if (entry.in_repeated_hour) builder_.note(repeated_hour_note);
   if (entry.times_disagree) builder_.note(disagree_note);

@@ -59,6 +59,12 @@ enum class SacctField : std::uint8_t {
   unused,
 };
 
+struct RowFlaws {
+  bool has_cut_cells = false;
+  bool lacks_last_cell = false;
+  bool split_is_guessed = false;
+};
+
 // One row of sacct's output, in whatever shape it came. The cells are as `sacct -P` prints them.
 class SacctRow {
  public:
@@ -68,8 +74,7 @@ class SacctRow {
   void set(SacctField field, std::string_view cell) { cells_[index(field)] = cell; }
 
   std::int64_t line = 0;  // 0 in JSON
-  bool has_cut_cells = false;
-  bool split_is_guessed = false;
+  RowFlaws flaws;
 
  private:
   std::array<std::string_view, index(SacctField::unused) + 1> cells_;

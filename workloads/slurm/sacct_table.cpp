@@ -35,6 +35,7 @@ std::size_t count_pieces(std::string_view text, std::string_view delimiter) {
 struct Layout {
   std::string delimiter;  // empty for fixed widths
   std::vector<SacctColumn> columns;
+  bool is_named_by_hand = false;
 
   [[nodiscard]] bool has(SacctField field) const {
     return std::ranges::find(columns, field, &SacctColumn::field) != columns.end();
@@ -68,7 +69,7 @@ std::optional<Layout> read_header(std::string_view line) {
 }
 
 Layout layout_from_names(std::span<const std::string> names, std::string_view first_row) {
-  Layout layout{.delimiter = "|"};
+  Layout layout{.delimiter = "|", .is_named_by_hand = true};
   // A width, as in "JobName%30", lets the argument of sacct's -o be pasted.
   for (const std::string& name : names) layout.columns.push_back(sacct_column(name.substr(0, name.find('%'))));
   for (const char* delimiter : {",", ";", "\t", "|", "|#"}) {
@@ -149,6 +150,7 @@ class TableReader {
       row_.set(column.field, column.form >= CellForm::lines ? pieces_[i] : trim(pieces_[i]));
     }
     sink_(row_);
+    has_read_a_row_ = true;
   }
 
   // A prompt, a warning or an empty row. A line that begins with a digit is a row, or the stump of one.
@@ -157,9 +159,10 @@ class TableReader {
       throw ValueError(fmt::format("the export failed: {}", quote(text_)), "run it again, since jobs may be missing");
     }
     if (absl::ascii_isdigit(text_.front())) return false;
-    if (text_.starts_with("sacct: ") || text_.find("$ ") < text_.find('|')) return true;
+    const std::size_t first_cell_end = text_.find(layout_.delimiter.empty() ? "  " : layout_.delimiter);
+    if (std::min({text_.find("$ "), text_.find("# "), text_.find("sacct: ")}) < first_cell_end) return true;
     if (text_.find_first_not_of(layout_.delimiter) == npos) return true;
-    return !layout_.delimiter.empty() && text_.find(layout_.delimiter) == npos;
+    return !layout_.delimiter.empty() && first_cell_end == npos;
   }
 
   void cut_by_width() {
@@ -183,7 +186,7 @@ class TableReader {
       throw ValueError(fmt::format("sacct has cut {} short: {}", column.name, quote(cut_cell)),
                        std::string(sacct_advice));
     }
-    row_.has_cut_cells = row_.has_cut_cells || (column.field != unused && column.field != job_id_raw);
+    if (column.field != unused && column.field != job_id_raw) row_.flaws.has_cut_cells = true;
     return cut_cell.substr(0, 0);
   }
 
@@ -191,6 +194,10 @@ class TableReader {
     const std::vector<SacctColumn>& columns = layout_.columns;
     while (columns.back().form == CellForm::lines && ahead_ && !begins_row(*ahead_)) join_next_line();
     cut(text_, layout_.delimiter, pieces_);
+    if (is_from_export_with_one_column_less()) {
+      pieces_.push_back(std::string_view(text_).substr(text_.size()));
+      row_.flaws.lacks_last_cell = true;
+    }
     for (std::size_t count = pieces_.size(); count < columns.size();) {
       const bool may_break = std::any_of(columns.begin(), columns.begin() + std::ssize(pieces_),
                                          [](const SacctColumn& column) { return column.form == CellForm::lines; });
@@ -202,7 +209,16 @@ class TableReader {
     if (pieces_.size() == columns.size()) return;
     const Fit fit = join_pieces(columns, layout_.delimiter, pieces_);
     if (fit == Fit::none) refuse_row(pieces_.size());
-    row_.split_is_guessed = fit == Fit::guessed;
+    row_.flaws.split_is_guessed = fit == Fit::guessed;
+  }
+
+  // Files with no header get joined although a column was added between them.
+  [[nodiscard]] bool is_from_export_with_one_column_less() const {
+    const auto fits = [](std::string_view piece, const SacctColumn& column) {
+      return can_begin_cell(column.form, piece);
+    };
+    return layout_.is_named_by_hand && has_read_a_row_ && pieces_.size() + 1 == layout_.columns.size() &&
+           std::equal(pieces_.begin(), pieces_.end(), layout_.columns.begin(), fits);
   }
 
   // As opposed to going on with a submit line or a comment that has line breaks.
@@ -238,6 +254,7 @@ class TableReader {
   std::string text_;
   std::vector<std::string_view> pieces_;
   SacctRow row_;
+  bool has_read_a_row_ = false;
   std::int64_t strangers_ = 0;
   Location first_stranger_;
 };
