@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "models/textbook/freed_nodes.hpp"
 #include "models/textbook/profile.hpp"
 #include "models/textbook/schedulers.hpp"
 
@@ -11,7 +12,7 @@ namespace {
 class Conservative final : public TextbookScheduler {
  public:
   Conservative(std::shared_ptr<const Rules> shared, const Cluster& cluster)
-      : TextbookScheduler(std::move(shared)), freed_at_(cluster.nodes.size()) {
+      : TextbookScheduler(std::move(shared)), freed_(cluster.nodes.size()), window_(cluster.nodes.size()) {
     for (const Node& node : cluster.nodes) profiles_.emplace_back(node.schedulable());
   }
 
@@ -66,7 +67,7 @@ class Conservative final : public TextbookScheduler {
     for (const Share& share : shares) {
       profiles_[index(share.node)].forget_before(now_);
       profiles_[index(share.node)].add(from, to, share.amount);
-      last_freed_at_ = freed_at_[index(share.node)] = ++clock_;
+      freed_.touch(share.node, ++clock_);
     }
   }
 
@@ -76,7 +77,7 @@ class Conservative final : public TextbookScheduler {
   }
 
   void follow_nodes() {
-    std::ranges::fill(freed_at_, last_freed_at_ = ++clock_);
+    up_->for_each([&](NodeId node) { freed_.touch(node, ++clock_); });
     for (Waiting& waiting : queue_) {
       const auto is_up = [&](const Share& share) { return up_->has(share.node); };
       if (!std::ranges::all_of(shares_[index(waiting.job)], is_up)) lift(waiting);
@@ -117,7 +118,7 @@ class Conservative final : public TextbookScheduler {
       for (const Share& share : shares) shift(share, Resources{} - share.amount);
       return;
     }
-    for (const Share& share : shares) last_freed_at_ = freed_at_[index(share.node)] = ++clock_;
+    for (const Share& share : shares) freed_.touch(share.node, ++clock_);
     shares.swap(trial_);
     waiting.start = start;
     waiting.planned_at = ++clock_;
@@ -127,15 +128,12 @@ class Conservative final : public TextbookScheduler {
   // A bound on where a planned job could move, found without lifting it: a new slot must use a node on which something
   // came free since the job was last checked, and on its own nodes the job makes room for itself from its start on.
   [[nodiscard]] Instant earliest_conceivable(const Waiting& waiting) const {
-    if (last_freed_at_ <= waiting.checked_at) return never;
     const Shape& shape = *waiting.shape;
     const std::vector<Share>& shares = shares_[index(waiting.job)];
-    auto own = shares.begin();
     Instant earliest = never;
-    shape.nodes->any_shared_with(*up_, [&](NodeId node) {
-      if (freed_at_[index(node)] <= waiting.checked_at) return false;
-      while (own != shares.end() && own->node < node) ++own;
-      const Instant enough_at = own != shares.end() && own->node == node ? waiting.start : never;
+    freed_.since(waiting.checked_at, [&](NodeId node) {
+      if (!shape.nodes->has(node) || !up_->has(node)) return false;
+      const Instant enough_at = std::ranges::binary_search(shares, node, {}, &Share::node) ? waiting.start : never;
       const auto fits = [&](const Resources& free) { return shape.part_fits(node, free); };
       const Instant before = std::min(earliest, waiting.start);
       earliest = std::min(earliest, profiles_[index(node)].earliest(fits, now_, before, waiting.limit, enough_at));
@@ -146,10 +144,14 @@ class Conservative final : public TextbookScheduler {
 
   // The earliest slot in [from, before) and its nodes, or `never`.
   Instant find_slot(const Waiting& waiting, Instant from, Instant before, std::vector<Share>& shares) {
+    const Shape& shape = *waiting.shape;
     const Duration length = waiting.limit;
-    for (Instant at = from; at < before; at = next_chance(*waiting.shape, at, before, length)) {
-      const auto free_on = [&](NodeId node) { return profiles_[index(node)].free_throughout(at, at + length); };
-      if (place(*waiting.shape, *up_, free_on, shares)) return at;
+    for (Instant at = from; at < before; at = next_chance(shape, at, before, length)) {
+      const auto free_on = [&](NodeId node) -> const Resources& {
+        const auto fits = [&](const Resources& free) { return shape.part_fits(node, free); };
+        return window_[index(node)] = profiles_[index(node)].free_throughout(at, at + length, fits);
+      };
+      if (place(shape, *up_, free_on, shares)) return at;
     }
     shares.clear();
     return never;
@@ -161,7 +163,7 @@ class Conservative final : public TextbookScheduler {
     std::int64_t missing = shape.parts;
     shape.nodes->any_shared_with(*up_, [&](NodeId node) {
       const Profile& profile = profiles_[index(node)];
-      const std::int64_t room = shape.parts == 1 ? 0 : shape.room(node, profile.free_throughout(at, at + length));
+      const std::int64_t room = shape.room(node, window_[index(node)]);
       missing -= room;
       if (room == shape.parts_per_node) return false;
       const auto has_more = [&](const Resources& free) { return shape.room(node, free) > room; };
@@ -196,12 +198,12 @@ class Conservative final : public TextbookScheduler {
   std::vector<Waiting> queue_;
   std::vector<std::vector<Share>> shares_;  // as planned, by slot
   std::uint64_t clock_ = 0;                 // orders changes to the plan
-  std::vector<std::uint64_t> freed_at_;     // by node
-  std::uint64_t last_freed_at_ = 0;
+  FreedNodes freed_;
 
   // Valid within a call.
   Instant now_;
   const NodeSet* up_ = nullptr;
+  std::vector<Resources> window_;  // by node: what was free in the last slot that was tried
   std::vector<Share> trial_;
   std::vector<Waiting> due_;
   std::vector<std::pair<Instant, std::int64_t>> chances_;

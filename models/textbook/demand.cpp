@@ -10,6 +10,14 @@ void Shape::divide(std::int64_t count, std::int64_t per_node) {
           divide_up(total.gpus, parts)};
 }
 
+std::int64_t Shape::room_for_several(NodeId node, const Resources& free) const {
+  std::int64_t fitting = std::min(parts_per_node, cpus_in(free) / part.cpus);
+  // Parts are rounded up, which must not keep a job off a node that has all its memory.
+  if (free.memory_mib < total.memory_mib) fitting = std::min(fitting, free.memory_mib / part.memory_mib);
+  if (part.gpus > 0) fitting = std::min(fitting, count_gpus(free, (*gpu_kinds)[index(node)]) / part.gpus);
+  return fitting;
+}
+
 Share Shape::share(NodeId node, const Resources& free, std::int64_t first, std::int64_t count) const {
   if (count == parts) return share_of(total, node, free);
   // What does not divide evenly goes to the first parts.

@@ -38,12 +38,7 @@ struct Shape {
   // How many parts the node can take.
   [[nodiscard]] std::int64_t room(NodeId node, const Resources& free) const {
     if (!part_fits(node, free)) return 0;
-    if (parts_per_node == 1) return 1;
-    std::int64_t fitting = std::min(parts_per_node, cpus_in(free) / part.cpus);
-    // Parts are rounded up, which must not keep a job off a node that has all its memory.
-    if (free.memory_mib < total.memory_mib) fitting = std::min(fitting, free.memory_mib / part.memory_mib);
-    if (part.gpus > 0) fitting = std::min(fitting, count_gpus(free, (*gpu_kinds)[index(node)]) / part.gpus);
-    return fitting;
+    return parts_per_node == 1 ? 1 : room_for_several(node, free);
   }
   // Parts `first` to `first + count`, out of `free`. The shares of all parts add up to the total exactly.
   [[nodiscard]] Share share(NodeId node, const Resources& free, std::int64_t first, std::int64_t count) const;
@@ -51,6 +46,7 @@ struct Shape {
   [[nodiscard]] Share claim(NodeId node, const Resources& free, std::int64_t count) const;
 
  private:
+  [[nodiscard]] std::int64_t room_for_several(NodeId node, const Resources& free) const;
   [[nodiscard]] Share share_of(const Amount& amount, NodeId node, const Resources& free) const;
   [[nodiscard]] MilliCpus cpus_in(const Resources& free) const {
     return total.gpus > 0 ? free.cpus : std::min(free.cpus, free.cpus_without_gpu);

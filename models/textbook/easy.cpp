@@ -83,7 +83,7 @@ class Easy final : public TextbookScheduler {
       bool starts = fits_now(*line->shape, machine);
       if (starts && !shadow_) reserve(head, state);
       if (starts && state.now + line->limit > *shadow_) {
-        starts = place(*line->shape, machine.open(), free_and_spare, shares_);
+        starts = place(*line->shape, rules().shortcuts ? spare_nodes_ : machine.open(), free_and_spare, shares_);
         if (starts) take_from_spare(shares_);
       }
       if (starts) start(line->first, line->limit, state, control);
@@ -96,6 +96,7 @@ class Easy final : public TextbookScheduler {
     const Machine& machine = state.machine;
     spare_.assign(machine.free().begin(), machine.free().end());
     spare_cpus_ = machine.free_cpus();
+    spare_nodes_ = machine.open();
     const auto room_on = [&](NodeId node) {
       return head.nodes->has(node) && machine.up().has(node) ? head.room(node, spare_[index(node)]) : 0;
     };
@@ -117,7 +118,10 @@ class Easy final : public TextbookScheduler {
 
   // Takes the head's parts out of the spare. It uses first what is busy now, which leaves the most for backfilling.
   void set_aside(const Shape& head, const Machine& machine) {
-    const auto room_in_busy = [&](NodeId node) { return head.room(node, spare_[index(node)] - machine.free(node)); };
+    const auto room_in_busy = [&](NodeId node) -> std::int64_t {
+      const Resources& spare = spare_[index(node)];
+      return spare.cpus - machine.free(node).cpus < head.part.cpus ? 0 : head.room(node, spare - machine.free(node));
+    };
     std::int64_t in_busy = 0;
     head.nodes->any_shared_with(machine.up(),
                                 [&](NodeId node) { return (in_busy += room_in_busy(node)) >= head.parts; });
@@ -125,7 +129,7 @@ class Easy final : public TextbookScheduler {
     std::int64_t placed = 0;
     head.nodes->any_shared_with(machine.up(), [&](NodeId node) {
       const std::int64_t busy = room_in_busy(node);
-      const std::int64_t free = std::min(in_free, head.room(node, spare_[index(node)]) - busy);
+      const std::int64_t free = in_free == 0 ? 0 : std::min(in_free, head.room(node, spare_[index(node)]) - busy);
       const std::int64_t count = std::min(busy + free, head.parts - placed);
       if (count == 0) return false;
       in_free -= free;
@@ -139,6 +143,7 @@ class Easy final : public TextbookScheduler {
     for (const Share& share : shares) {
       spare_[index(share.node)] -= share.amount;
       spare_cpus_ -= share.amount.cpus;
+      if (spare_[index(share.node)].cpus == 0) spare_nodes_.set(share.node, false);
     }
   }
 
@@ -150,6 +155,7 @@ class Easy final : public TextbookScheduler {
   std::optional<Instant> shadow_;
   std::vector<Resources> spare_;
   MilliCpus spare_cpus_ = 0;
+  NodeSet spare_nodes_;  // no others have a CPU that is both free and spare
   std::vector<Share> shares_;
 };
 

@@ -15,13 +15,6 @@ void Profile::add(Instant from, Instant to, const Resources& amount) {
   merge_with_previous(first);
 }
 
-Resources Profile::free_throughout(Instant from, Instant to) const {
-  std::size_t step = step_at(from);
-  Resources free = steps_[step].free;
-  while (steps_[++step].from < to) free &= steps_[step].free;
-  return free;
-}
-
 std::size_t Profile::split(Instant time) {
   const std::size_t step = step_at(time);
   if (steps_[step].from == time) return step;

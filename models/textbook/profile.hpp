@@ -16,7 +16,18 @@ class Profile {
   void forget_before(Instant now);
   void take(Instant from, Instant to, const Resources& amount) { add(from, to, Resources{} - amount); }
   void add(Instant from, Instant to, const Resources& amount);
-  [[nodiscard]] Resources free_throughout(Instant from, Instant to) const;
+
+  // What is free all the time, or else nothing if `fits` ever fails.
+  template <class Fits>
+  [[nodiscard]] Resources free_throughout(Instant from, Instant to, Fits fits) const {
+    const Step* step = &steps_[step_at(from)];
+    Resources free = step->free;
+    for (; step->from < to; ++step) {
+      if (!fits(step->free)) return {};
+      free &= step->free;
+    }
+    return free;
+  }
 
   // The first time in [from, before) at which `fits` holds for `length`, or at least until `enough_at`; else `never`.
   template <class Fits>
