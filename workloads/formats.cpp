@@ -14,7 +14,7 @@
 #include "workloads/hdf5/hdf5_trace.hpp"
 #include "workloads/slurm/events.hpp"
 #include "workloads/slurm/sacct.hpp"
-#include "workloads/slurm/sacct_table.hpp"
+#include "workloads/slurm/sacct_layout.hpp"
 #include "workloads/swf/swf.hpp"
 #include "workloads/trace_builder.hpp"
 #include "workloads/trace_tables.hpp"

@@ -33,6 +33,8 @@ std::string label_of(std::string_view name) {
 }
 
 void read_event(std::string_view line, const Calendar& calendar, TraceBuilder& builder) {
+  if (line.find('\r') != std::string_view::npos)
+    throw ValueError("the line has a carriage return within it", "save the file with LF or CRLF endings");
   const std::size_t bar = std::min(line.find('|'), line.size() - 1);
   Words event = split(line.substr(0, bar + 1), " \t|");
   const Instant submit{parse_duration(take_option(event, "-dt"), "-dt")};

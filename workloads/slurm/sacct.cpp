@@ -4,6 +4,7 @@
 
 #include "sim/text/units.hpp"
 #include "workloads/slurm/sacct_json.hpp"
+#include "workloads/slurm/sacct_layout.hpp"
 #include "workloads/slurm/sacct_table.hpp"
 
 namespace schedcast {

@@ -125,6 +125,8 @@ SacctRecord read_sacct_record(const SacctRow& row, const Calendar& calendar) {
   }
   record.started_by = read_flags(row[SacctField::flags]);
   if (elapsed) record.run_time = *elapsed;
+  if (record.state == RecordedState::unknown && row.has(SacctField::end) && record.end == never)
+    record.state = RecordedState::running;
   if (record.start == never || record.end == never) return result;
   const Duration between = record.end - record.start - suspended;
   if (!elapsed && between >= 0s) record.run_time = between;

@@ -8,78 +8,12 @@
 #include <vector>
 
 #include "sim/text/units.hpp"
-#include "workloads/slurm/sacct_columns.hpp"
+#include "workloads/slurm/sacct_layout.hpp"
 
 namespace schedcast {
 namespace {
 
 constexpr std::size_t npos = std::string_view::npos;
-constexpr std::size_t most_lines_above_header = 50;
-
-void cut(std::string_view text, std::string_view delimiter, std::vector<std::string_view>& pieces) {
-  pieces.clear();
-  for (std::size_t begin = 0;;) {
-    const std::size_t end = delimiter.size() == 1 ? text.find(delimiter.front(), begin) : text.find(delimiter, begin);
-    pieces.push_back(text.substr(begin, end - begin));
-    if (end == npos) return;
-    begin = end + delimiter.size();
-  }
-}
-
-std::size_t count_pieces(std::string_view text, std::string_view delimiter) {
-  std::size_t count = 1;
-  for (std::size_t at = text.find(delimiter); at != npos; at = text.find(delimiter, at + delimiter.size())) ++count;
-  return count;
-}
-
-struct Layout {
-  std::string delimiter;  // empty for fixed widths
-  std::vector<SacctColumn> columns;
-  bool is_named_by_hand = false;
-
-  [[nodiscard]] bool has(SacctField field) const {
-    return std::ranges::find(columns, field, &SacctColumn::field) != columns.end();
-  }
-};
-
-std::optional<Layout> read_header(std::string_view line) {
-  if (std::ranges::any_of(line, absl::ascii_isdigit)) return std::nullopt;
-  line = trim(line);
-  const auto* const first_end = std::ranges::find_if_not(line, absl::ascii_isalpha);
-  const std::string_view between(first_end, std::find_if(first_end, line.end(), absl::ascii_isalpha));
-  if (between.empty() || first_end == line.begin()) return std::nullopt;
-
-  Layout layout{.delimiter = between.find_first_not_of(' ') == npos ? "" : std::string(between)};
-  std::vector<std::string_view> names = split(line, " ");
-  if (!layout.delimiter.empty()) cut(line, layout.delimiter, names);
-  std::size_t known = 0;
-  for (const std::string_view name : names) {
-    if (!std::ranges::all_of(trim(name), absl::ascii_isalpha)) return std::nullopt;
-    layout.columns.push_back(sacct_column(trim(name)));
-    known += layout.columns.back().name.empty() ? 0 : 1;
-  }
-  // Our own CSV shares names such as "user" and "submit", but none of these.
-  using enum SacctField;
-  const bool only_sacct_has =
-      std::ranges::any_of(std::array{elapsed, elapsed_raw, alloc_cpus, req_cpus, req_tres, alloc_tres},
-                          [&](SacctField field) { return layout.has(field); });
-  const bool may_be_csv = between == "," || between == ";" || between == "\t";
-  return known >= 2 && (only_sacct_has || (!may_be_csv && 2 * known > names.size())) ? std::optional(layout)
-                                                                                     : std::nullopt;
-}
-
-Layout layout_from_names(std::span<const std::string> names, std::string_view first_row) {
-  Layout layout{.delimiter = "|", .is_named_by_hand = true};
-  // A width, as in "JobName%30", lets the argument of sacct's -o be pasted.
-  for (const std::string& name : names) layout.columns.push_back(sacct_column(name.substr(0, name.find('%'))));
-  for (const char* delimiter : {",", ";", "\t", "|", "|#"}) {
-    if (count_pieces(first_row, delimiter) >= names.size()) layout.delimiter = delimiter;
-  }
-  if (first_row.ends_with(layout.delimiter) && count_pieces(first_row, layout.delimiter) > names.size()) {
-    layout.columns.emplace_back();
-  }
-  return layout;
-}
 
 // Cutting one of these short would merge users, or send jobs to the wrong place.
 bool must_be_whole(SacctField field) {
@@ -111,7 +45,7 @@ class TableReader {
   [[nodiscard]] Location place() const { return {lines_.location().file, row_.line}; }
 
   bool take_header() {
-    std::optional<Layout> header = read_header(text_);
+    std::optional<SacctLayout> header = read_sacct_header(text_);
     if (!header) return false;
     layout_ = std::move(*header);
     if (!layout_.delimiter.empty()) return true;
@@ -193,7 +127,7 @@ class TableReader {
   void cut_at_delimiters() {
     const std::vector<SacctColumn>& columns = layout_.columns;
     while (columns.back().form == CellForm::lines && ahead_ && !begins_row(*ahead_)) join_next_line();
-    cut(text_, layout_.delimiter, pieces_);
+    layout_.cut(text_, pieces_);
     if (is_from_export_with_one_column_less()) {
       pieces_.push_back(std::string_view(text_).substr(text_.size()));
       row_.flaws.lacks_last_cell = true;
@@ -202,9 +136,9 @@ class TableReader {
       const bool may_break = std::any_of(columns.begin(), columns.begin() + std::ssize(pieces_),
                                          [](const SacctColumn& column) { return column.form == CellForm::lines; });
       if (!may_break || !ahead_ || begins_row(*ahead_)) refuse_row(count);
-      count += count_pieces(*ahead_, layout_.delimiter) - 1;
+      count += layout_.count_pieces(*ahead_) - 1;
       join_next_line();
-      if (count >= columns.size()) cut(text_, layout_.delimiter, pieces_);
+      if (count >= columns.size()) layout_.cut(text_, pieces_);
     }
     if (pieces_.size() == columns.size()) return;
     const Fit fit = join_pieces(columns, layout_.delimiter, pieces_);
@@ -229,7 +163,7 @@ class TableReader {
     const std::string_view first = line.substr(0, first_end);
     const bool begins_with_id = layout_.columns.front().field == SacctField::job_id && !first.empty() &&
                                 absl::ascii_isdigit(first.front()) && can_begin_cell(CellForm::list, first);
-    return begins_with_id || count_pieces(line, layout_.delimiter) >= layout_.columns.size() || read_header(line);
+    return begins_with_id || layout_.count_pieces(line) >= layout_.columns.size() || read_sacct_header(line);
   }
 
   void join_next_line() {
@@ -249,7 +183,7 @@ class TableReader {
   LineReader& lines_;
   const SacctRowSink& sink_;
   std::optional<std::string_view> ahead_;
-  Layout layout_;
+  SacctLayout layout_;
   std::vector<std::pair<std::size_t, std::size_t>> spans_;
   std::string text_;
   std::vector<std::string_view> pieces_;
@@ -260,22 +194,6 @@ class TableReader {
 };
 
 }  // namespace
-
-bool has_sacct_header(std::string_view beginning) {
-  std::vector<std::string_view> lines = split(beginning, "\n");
-  for (std::size_t i = 0; i < std::min(lines.size(), most_lines_above_header); ++i) {
-    if (read_header(lines[i])) return true;
-    // Rows above a header need names of their own.
-    if (is_sacct_without_header(lines[i])) return false;
-  }
-  return false;
-}
-
-bool is_sacct_without_header(std::string_view beginning) {
-  const std::string_view line = trim(beginning).substr(0, trim(beginning).find('\n'));
-  return std::ranges::count(line, '|') >= 3 && std::ranges::any_of(line, absl::ascii_isdigit) &&
-         line.find("sacct ") == npos;
-}
 
 void read_sacct_table(LineReader& lines, std::span<const std::string> names, TraceBuilder& builder,
                       const SacctRowSink& sink) {

@@ -307,6 +307,14 @@ TEST(SacctRows, ABarMayBelongToTheConstraint) {
   EXPECT_EQ(trace.text(trace.records[1].name), "a|b");
 }
 
+TEST(SacctRows, MayHaveBeenSavedByASpreadsheet) {
+  const Trace trace = from_text(
+      "\"JobID\", \"JobName\", Submit, Elapsed, ReqTRES\n"
+      "1,\"a, b\",2024-03-04 08:00:00,0:01:00,\"cpu=2,mem=1G\"\n");
+  EXPECT_EQ(trace.text(trace.records[0].name), "a, b");
+  EXPECT_EQ(asked(trace, "1"), "2 CPUs, 1024 MiB");
+}
+
 TEST(SacctRows, FaultsNameTheirLine) {
   const std::string good =
       "JobID|User|Submit|Elapsed|State|NCPUS|SubmitLine\n1|ann|1709539200|00:01:00|COMPLETED|1|sbatch a\n";
