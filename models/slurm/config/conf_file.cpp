@@ -61,12 +61,13 @@ class ConfReader {
 
   void read(const fs::path& path, int depth = 0) {
     LineReader lines(path);
-    while (std::optional<std::string_view> line = lines.next()) {
+    while (const std::optional<std::string_view> line = lines.next()) {
       const Location where = lines.location();
       std::string text(trim(without_comment(*line)));
       while (text.ends_with('\\')) {
         text.pop_back();
-        if ((line = lines.next())) text = std::string(trim(text + without_comment(*line)));
+        text += without_comment(lines.next().value_or(""));
+        text = std::string(trim(text));
       }
       const std::string_view first_word = std::string_view(text).substr(0, text.find_first_of(blanks));
       if (same_word(first_word, "include")) {

@@ -88,6 +88,9 @@ Listing read_listing(const std::filesystem::path& path, Scope scope, const Site&
   std::string header;
   while (trim(header).empty() || header.starts_with('#')) header = lines.next().value_or("|");
   const std::string ruler(header.find('|') == std::string::npos ? lines.next().value_or("") : "");
+  if (header.find('|') == std::string::npos && !ruler.starts_with("-")) {
+    throw InputError({path.string()}, "its columns are marked neither by | nor by a line of dashes", list_again);
+  }
   const auto cells_of = [&](std::string_view line) {
     return ruler.empty() ? split_at_bars(line) : split_by_ruler(line, ruler);
   };

@@ -49,14 +49,18 @@ Content listing_of(std::string_view header) {
 }
 
 Content content_of(const fs::path& path) {
-  if (plain_name(path) == "gres.conf") return Content::gres_conf;
-  if (plain_name(path) == "slurm.conf") return Content::slurm_conf;
   LineReader reader(path);
   const std::string text = lower(reader.peek());
+  if (text.find('\n') == std::string::npos && trim(text).find('\r') != std::string::npos) {
+    throw InputError({path.string()}, "its lines end in a carriage return alone", "save it with Unix line endings");
+  }
+  if (plain_name(path) == "gres.conf") return Content::gres_conf;
+  if (plain_name(path) == "slurm.conf") return Content::slurm_conf;
   const auto holds = [&](std::string_view part) { return text.find(part) != std::string::npos; };
   std::vector<std::string_view> lines = split(text, "\n");
   std::erase_if(lines, [](std::string_view line) { return line.starts_with('#') || line.starts_with("set -"); });
-  if (lines.empty() || lines[0].starts_with("no reservations")) return Content::empty;
+  if (lines.empty()) return Content::empty;
+  if (lines[0].starts_with("no reservations")) return Content::scontrol;
   if (holds("configuration data as of") || holds("cputot=") || holds("totalcpus=") || holds("reservationname=")) {
     return Content::scontrol;
   }
@@ -65,11 +69,15 @@ Content content_of(const fs::path& path) {
     return Content::dump;
   }
   if (is_one_of(words[0], "sacctmgr sudo add create modify update remove delete")) return Content::script;
+  if (plain_name(path).starts_with("scontrol-")) return Content::unknown;
   if (holds("partitionname") || holds("clustername") || holds("slurmctld")) return Content::slurm_conf;
   return listing_of(lines[0]);
 }
 
-[[noreturn]] void refuse_unknown(const fs::path& path) {
+void check_known(Content content, const fs::path& path) {
+  if (content == Content::empty)
+    throw InputError({path.string()}, "the file is empty", "export it again, or remove it");
+  if (content != Content::unknown) return;
   throw InputError({path.string()}, "this is no slurm.conf, and nothing that scontrol or sacctmgr prints or takes",
                    "keep the header line of a listing; docs/slurm-configuration.md says which files are read");
 }
@@ -88,10 +96,10 @@ Files files_in(const fs::path& folder) {
                                 "scontrol-show-node* scontrol-show-part* scontrol-show-res*");
     if (!ours && !name.ends_with(".cfg")) continue;
     const Content content = content_of(path);
-    if (ours && content == Content::unknown) refuse_unknown(path);
+    if (ours) check_known(content, path);
     if (!ours && content != Content::dump) continue;
     std::vector<fs::path>& alike = files[content];
-    if (!alike.empty() && content != Content::scontrol && content != Content::script && content != Content::empty) {
+    if (!alike.empty() && content != Content::scontrol && content != Content::script) {
       throw InputError({path.string()}, fmt::format("{} holds the same kind of settings", alike.front().string()),
                        "move one of the two out of the folder");
     }
@@ -103,7 +111,7 @@ Files files_in(const fs::path& folder) {
 Files files_at(const fs::path& place) {
   if (fs::is_directory(place)) return files_in(place);
   const Content content = content_of(place);
-  if (content == Content::unknown || content == Content::empty) refuse_unknown(place);
+  check_known(content, place);
   Files files{{content, {place}}};
   const std::optional<fs::path> gres = find_file(place.parent_path() / "gres.conf");
   if (content == Content::slurm_conf && gres) files[Content::gres_conf] = {*gres};
@@ -191,7 +199,7 @@ void read_settings(Files& files, const Calendar& calendar, Site& site) {
 
 std::optional<fs::path> find_file(const fs::path& path) {
   for (const std::string_view suffix : compressions) {
-    const fs::path candidate = path.string() + std::string(suffix);
+    fs::path candidate = path.string() + std::string(suffix);
     std::error_code ignored;
     if (fs::is_regular_file(candidate, ignored)) return candidate;
   }

@@ -254,6 +254,9 @@ TEST_F(SlurmConfig, RefusesAccountsThatMakeNoTree) {
       {"add account a\nfor u in x y; do", "given:2: 'for' is not a command of sacctmgr"},
       {"Account  User\n------- -----\nastrop+    u1", "given:3: Account is cut short to 'astrop+'"},
       {"Account|User|Share\nphys|u1", "given:2: the row has 2 fields, but the header has 3"},
+      {"Account\tUser\nphys\tu1", "marked neither by | nor by a line of dashes"},
+      {"add account a\radd account b\r", "end in a carriage return alone"},
+      {"\n", "given: the file is empty"},
       {"lab|phys|u1|1", "nothing that scontrol or sacctmgr prints"},
   };
   for (const auto& [text, fault] : cases) {
