@@ -50,6 +50,10 @@ class NodeSet {
     return std::ranges::all_of(words_, [](Word word) { return word == 0; });
   }
 
+  [[nodiscard]] bool covers(const NodeSet& other) const {
+    return std::ranges::equal(words_, other.words_, [](Word own, Word others) { return (others & ~own) == 0; });
+  }
+
   // Visits the nodes that are also in `other`, in index order, until `visit` returns true. Returns whether it did.
   template <class Visit>
   bool any_shared_with(const NodeSet& other, Visit visit) const {

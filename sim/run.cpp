@@ -117,7 +117,7 @@ void Run::apply(const NodeEvent& event) {
     const bool holds_nodes = job.phase == Phase::running || job.phase == Phase::suspended;
     if (!holds_nodes || std::ranges::find(job.shares, node, &Share::node) == job.shares.end()) continue;
     batch_.stopped.push_back(to_id<Slot>(i));
-    preempt(to_id<Slot>(i), reasons::node_failure, scheduler().pause_after_node_failure());
+    preempt(to_id<Slot>(i), reasons::node_failure, scheduler().pause_after_node_failure(job.request));
   }
 }
 

@@ -63,7 +63,7 @@ class Scheduler {
   [[nodiscard]] virtual Instant planned_start(Slot /*job*/) const { return never; }
 
   // The pause before a job whose node went down is eligible again; none if such a job is killed.
-  [[nodiscard]] virtual std::optional<Duration> pause_after_node_failure() const = 0;
+  [[nodiscard]] virtual std::optional<Duration> pause_after_node_failure(RequestId request) const = 0;
   // The scheduler's own name for one of the engine's reasons.
   [[nodiscard]] virtual const Reason& in_own_words(const Reason& reason) const { return reason; }
   const Reason& in_own_words(Reason&& temporary) const = delete;

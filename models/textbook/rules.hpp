@@ -49,7 +49,7 @@ class TextbookScheduler : public Scheduler {
     return {demand.shape->refusal, demand.limit};
   }
   [[nodiscard]] const Reason& why_waiting(Slot job, const State& state) const final;
-  [[nodiscard]] std::optional<Duration> pause_after_node_failure() const final {
+  [[nodiscard]] std::optional<Duration> pause_after_node_failure(RequestId /*request*/) const final {
     return rules_->requeue ? std::optional(0ms) : std::nullopt;
   }
 

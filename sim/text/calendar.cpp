@@ -115,6 +115,18 @@ Calendar::Reading Calendar::parse(std::string_view text, std::string_view what) 
                    "give a time as Unix seconds (not milliseconds), or year first, as in 2024-03-04T08:00:00Z");
 }
 
+std::chrono::sys_days Calendar::date_of(Instant at) const {
+  if (is_assumed()) return std::chrono::floor<std::chrono::days>(at);
+  const absl::CivilDay day = absl::ToCivilDay(absl::FromUnixMillis(at.time_since_epoch().count()), zone_->rules);
+  return std::chrono::sys_days{std::chrono::days{day - absl::CivilDay(1970)}};
+}
+
+Instant Calendar::midnight_of(std::chrono::sys_days date) const {
+  if (is_assumed()) return date;
+  const absl::CivilDay day = absl::CivilDay(1970) + date.time_since_epoch().count();
+  return Instant{Duration{absl::ToUnixMillis(absl::FromCivil(day, zone_->rules))}};
+}
+
 Instant instant_from_seconds(double seconds, std::string_view what) {
   if (std::abs(seconds) <= last_second) return Instant{from_seconds(seconds)};
   throw ValueError(fmt::format("{} is {}", what, seconds), "give a time in seconds (not milliseconds)");

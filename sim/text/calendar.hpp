@@ -29,6 +29,10 @@ class Calendar {
   // The same, with a ValueError that names `what`.
   [[nodiscard]] Reading parse(std::string_view text, std::string_view what) const;
 
+  // The local date at an instant, and when a local date begins.
+  [[nodiscard]] std::chrono::sys_days date_of(Instant at) const;
+  [[nodiscard]] Instant midnight_of(std::chrono::sys_days date) const;
+
   [[nodiscard]] bool is_assumed() const { return zone_ == nullptr; }
 
  private:
