@@ -15,6 +15,11 @@ option(SCHEDCAST_DEVELOPER "Build the tests and benchmarks too" OFF)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
                     -Wno-missing-field-initializers -ffp-contract=off)
 
+# Sets of nodes are counted all the time, and every x86 server since 2008 has the instruction.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
+  add_compile_options(-mpopcnt)
+endif()
+
 find_package(absl REQUIRED)
 find_package(Boost REQUIRED COMPONENTS program_options)
 find_package(fmt REQUIRED)

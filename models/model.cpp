@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "models/slurm/config/read_config.hpp"
+#include "models/slurm/slurm.hpp"
 #include "models/textbook/textbook.hpp"
 
 namespace schedcast {
@@ -21,6 +23,7 @@ constexpr std::array kinds{
     Kind{"fcfs", textbook::bind_fcfs},
     Kind{"easy", textbook::bind_easy},
     Kind{"conservative", textbook::bind_conservative},
+    Kind{"slurm", slurm::bind_slurm, slurm::is_config},
 };
 
 const Kind& kind_of(const Policy& policy) {

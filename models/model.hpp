@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <span>
@@ -59,6 +60,13 @@ void note_jobs(std::vector<Note>& notes, const Trace& trace, std::string_view te
     if (note.jobs++ == 0) note.first = "job " + std::string(trace.labels[job]);
   }
   if (note.jobs > 0) notes.push_back(std::move(note));
+}
+
+// The same, for a test of the request alone.
+template <class Applies>
+void note_requests_that(std::vector<Note>& notes, const Trace& trace, std::string_view text, Applies applies) {
+  if (std::ranges::none_of(trace.requests.all, applies)) return;
+  note_jobs(notes, trace, text, [&](std::size_t job) { return applies(trace.request_of(job)); });
 }
 
 }  // namespace schedcast

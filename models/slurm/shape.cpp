@@ -105,6 +105,7 @@ void set_memory(const Request& request, const Options& options, const Config& co
     set_per_gpu(default_per_gpu);
   } else {
     set_memory_rule(inherited(&JobDefaults::default_memory, config, partition), need);
+    need.all_memory = need.all_memory && !config.no_memory_by_default;
   }
 }
 

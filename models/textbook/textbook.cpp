@@ -47,10 +47,7 @@ Settings read_settings(const Policy& policy, const BindOptions& options) {
 }
 
 void note_what_is_not_scheduled(const Trace& trace, const Cluster& cluster, std::vector<Note>& notes) {
-  const auto note = [&](std::string_view text, auto applies) {
-    if (std::ranges::none_of(trace.requests.all, applies)) return;
-    note_jobs(notes, trace, text, [&](std::size_t job) { return applies(trace.request_of(job)); });
-  };
+  const auto note = [&](std::string_view text, auto applies) { note_requests_that(notes, trace, text, applies); };
   if (cluster.is_pool) {
     note("ask for GPUs, features or several nodes, but a pool schedules CPUs only; give the policy 'nodes'",
          [](const Request& r) { return r.gpus > 0 || r.features != NameId::none || r.nodes > 1; });

@@ -1,0 +1,72 @@
+#include "models/slurm/slurm.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <set>
+
+#include "models/slurm/config/read_config.hpp"
+#include "models/slurm/scheduler.hpp"
+
+namespace schedcast::slurm {
+namespace {
+
+constexpr std::array<std::string_view, 25> modelled_options{
+    "cpus-per-gpu", "cpus-per-task", "exclude", "exclusive", "gpus", "gpus-per-node", "gpus-per-task", "interactive", "mem",
+    "mem-per-cpu", "mem-per-gpu", "mincpus", "nice", "no-requeue", "nodelist", "nodes", "ntasks", "ntasks-per-core",
+    "ntasks-per-node", "priority", "qos", "spread-job", "threads-per-core", "time", "oversubscribe"};
+
+// What jobs ask for that the model passes over.
+void note_requests(const Trace& trace, const Config& config, std::vector<Note>& notes) {
+  std::map<std::string, std::set<NameId>> unmodelled;
+  std::set<NameId> seen;
+  for (const Request& request : trace.requests.all) {
+    if (!seen.insert(request.options).second) continue;
+    const Options options(trace.text(request.options));
+    for (const auto& [name, value] : options.all()) {
+      if (name == "exclusive" && !value.empty()) unmodelled["exclusive=" + value].insert(request.options);
+      if (std::ranges::count(modelled_options, name) == 0) unmodelled[name].insert(request.options);
+    }
+  }
+  for (const auto& [name, texts] : unmodelled) {
+    note_requests_that(notes, trace, fmt::format("use --{}, which is not modelled", name),
+                       [&, &among = texts](const Request& request) { return among.contains(request.options); });
+  }
+  note_requests_that(notes, trace, "have a constraint with [] or *, which is taken as a test of each node by itself",
+                     [&](const Request& request) { return trace.text(request.features).find_first_of("[*") != std::string_view::npos; });
+  if (config.cpus_only) {
+    note_requests_that(notes, trace, "ask for memory, GPUs, features or several nodes, but only CPUs are scheduled; give the policy 'nodes' or a configuration",
+                       [](const Request& r) { return r.memory_mib > 0 || r.gpus > 0 || r.features != NameId::none || r.nodes > 1; });
+  }
+}
+
+void note_limits(const Trace& trace, const Site& site, std::vector<Note>& notes) {
+  const auto verdict = [&](std::size_t job) { return site.verdicts[index(trace.submissions[job].request)]; };
+  note_jobs(notes, trace, "have no time limit, so they take their partition's default", [&](std::size_t job) {
+    return !trace.request_of(job).time_limit && verdict(job).refusal == nullptr && verdict(job).limit != century;
+  });
+  note_jobs(notes, trace, "ran past their limit, and are ended at Slurm's first check after it", [&](std::size_t job) {
+    const Record& record = trace.records[job];
+    return record.state != RecordedState::timeout && record.run_time > verdict(job).limit + site.config.over_time_limit.value_or(century);
+  });
+}
+
+}  // namespace
+
+Model bind_slurm(const Policy& policy, const Trace& trace, const BindOptions& options) {
+  Config config = read_config(policy, trace, options);
+  const Phases phases = find_phases(config, trace, options.calendar);
+  const auto site = located(Location{trace.source}, [&] { return std::make_shared<const Site>(std::move(config), trace.requests, phases, options.shortcuts); });
+  Model model{.cluster = {site, &site->config.cluster},
+              .scheduler = std::make_shared<const SlurmScheduler>(site),
+              .unmodelled = site->config.unmodelled,
+              .notes = site->config.notes};
+  model.settings = site->config.settings;
+  note_requests(trace, site->config, model.notes);
+  note_limits(trace, *site, model.notes);
+  return model;
+}
+
+}  // namespace schedcast::slurm
