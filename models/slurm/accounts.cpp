@@ -13,7 +13,9 @@ namespace {
 constexpr std::string_view nameless = "(none)";
 
 // The accounting database keeps names in lower case.
-bool same_name(std::string_view a, std::string_view b) { return absl::EqualsIgnoreCase({a.data(), a.size()}, {b.data(), b.size()}); }
+bool same_name(std::string_view a, std::string_view b) {
+  return absl::EqualsIgnoreCase({a.data(), a.size()}, {b.data(), b.size()});
+}
 
 bool lists(const std::vector<std::string>& names, std::string_view name) {
   return std::ranges::any_of(names, [&](const std::string& listed) { return same_name(listed, name); });
@@ -27,11 +29,14 @@ Accounts::Accounts(const Config& config) : config_(config) {
   }
 }
 
-std::optional<std::uint32_t> Accounts::find(std::string_view user, std::string_view account, std::string_view partition) const {
+std::optional<std::uint32_t> Accounts::find(std::string_view user, std::string_view account,
+                                            std::string_view partition) const {
   const auto own = by_user_.find(absl::AsciiStrToLower(std::string(user.empty() ? nameless : user)));
   if (own == by_user_.end()) return std::nullopt;
   if (account.empty()) {
-    const auto rank = [&](std::uint32_t i) { return std::pair{config_.associations[i].account == nameless, config_.associations[i].is_default}; };
+    const auto rank = [&](std::uint32_t i) {
+      return std::pair{config_.associations[i].account == nameless, config_.associations[i].is_default};
+    };
     account = config_.associations[*std::ranges::max_element(own->second, {}, rank)].account;
   }
   std::optional<std::uint32_t> found;
@@ -57,7 +62,8 @@ Standing Accounts::standing(std::string_view user, std::string_view account, std
     if (!association.default_qos.empty()) name = association.default_qos;
     is_allowed = !config_.enforce.qos || association.qos.empty() || lists(association.qos, qos.value_or(name));
   }
-  const auto found = std::ranges::find_if(config_.qos, [&](const Qos& one) { return same_name(one.name, qos.value_or(name)); });
+  const auto found =
+      std::ranges::find_if(config_.qos, [&](const Qos& one) { return same_name(one.name, qos.value_or(name)); });
   if (found == config_.qos.end() || !is_allowed) return {.refusal = &reasons::invalid_qos};
   standing.qos = &*found;
   return standing;
@@ -77,7 +83,8 @@ bool Accounts::allows_account(const Standing& standing, const Partition& partiti
 }
 
 bool Accounts::allows_qos(const Standing& standing, const Partition& partition) {
-  return partition.allow_qos.empty() ? !lists(partition.deny_qos, standing.qos->name) : lists(partition.allow_qos, standing.qos->name);
+  return partition.allow_qos.empty() ? !lists(partition.deny_qos, standing.qos->name)
+                                     : lists(partition.allow_qos, standing.qos->name);
 }
 
 }  // namespace schedcast::slurm

@@ -30,7 +30,8 @@ class Accounts {
   [[nodiscard]] static bool allows_qos(const Standing& standing, const Partition& partition);
 
  private:
-  [[nodiscard]] std::optional<std::uint32_t> find(std::string_view user, std::string_view account, std::string_view partition) const;
+  [[nodiscard]] std::optional<std::uint32_t> find(std::string_view user, std::string_view account,
+                                                  std::string_view partition) const;
 
   const Config& config_;
   std::unordered_map<std::string, std::vector<std::uint32_t>> by_user_;

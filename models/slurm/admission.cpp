@@ -38,7 +38,7 @@ std::string plain_features(std::string_view text) {
 
 class Admitter {
  public:
-  Admitter(const Requests& requests, Site& site)
+  Admitter(const Requests& requests, BoundSite& site)
       : requests_(requests), site_(site), config_(site.config), accounts_(site.config), priority_(site) {
     for (const Node& node : config_.cluster.nodes) node_ids_.emplace(node.name, to_id<NodeId>(node_ids_.size()));
   }
@@ -78,13 +78,16 @@ class Admitter {
       const Partition& partition = config_.partitions[i];
       if (names.empty() ? partition.is_default : std::ranges::count(names, partition.name) > 0) found.push_back(i);
     }
-    const auto exists = [&](std::string_view name) { return std::ranges::count(config_.partitions, name, &Partition::name) > 0; };
+    const auto exists = [&](std::string_view name) {
+      return std::ranges::count(config_.partitions, name, &Partition::name) > 0;
+    };
     if (!std::ranges::all_of(names, exists)) found.clear();
     return found;
   }
 
   // A job with several partitions takes its default from the first, which is that of the highest tier.
-  [[nodiscard]] Duration limit_of(const Request& request, const Options& options, const std::vector<std::uint32_t>& partitions) const {
+  [[nodiscard]] Duration limit_of(const Request& request, const Options& options,
+                                  const std::vector<std::uint32_t>& partitions) const {
     if (request.time_limit) return std::chrono::ceil<std::chrono::minutes>(*request.time_limit);
     if (options.has("time")) return century;
     const auto tier = [&](std::uint32_t i) { return config_.partitions[i].tier; };
@@ -98,7 +101,8 @@ class Admitter {
     if (partition.state == PartitionState::drain || partition.state == PartitionState::inactive) {
       return {.refusal = &reasons::partition_closed};
     }
-    const Standing standing = accounts_.standing(requests_.text(request.user), requests_.text(request.account), partition.name, options.find("qos"));
+    const Standing standing = accounts_.standing(requests_.text(request.user), requests_.text(request.account),
+                                                 partition.name, options.find("qos"));
     if (standing.refusal != nullptr) return {.refusal = standing.refusal};
     const Fit fit = fit_of(request, options, partition_id);
     if (fit.refusal != nullptr || fit.stuck != nullptr) return fit;
@@ -117,7 +121,8 @@ class Admitter {
                   .usage_factor = standing.qos->usage_factor,
                   .priority_is_fixed = options.has("priority")};
     demand.base_priority = demand.priority_is_fixed ? static_cast<double>(number_option(options, "priority"))
-                                                    : priority_.base(demand, *standing.qos, fit.trial_cpus, requests_.text(request.gpu_type)) -
+                                                    : priority_.base(demand, *standing.qos, fit.trial_cpus,
+                                                                     requests_.text(request.gpu_type)) -
                                                           static_cast<double>(number_option(options, "nice"));
     site_.demands.push_back(demand);
     site_.users = users_.size();
@@ -126,8 +131,8 @@ class Admitter {
 
   Fit fit_of(Request request, const Options& options, std::uint32_t partition) {
     if (config_.cpus_only) request = {.options = request.options, .cpus = request.cpus};
-    const auto [entry, added] = fits_.try_emplace({partition, request.cpus, request.memory_mib, request.gpus, request.nodes,
-                                                   request.features, request.gpu_type, request.options});
+    const auto [entry, added] = fits_.try_emplace({partition, request.cpus, request.memory_mib, request.gpus,
+                                                   request.nodes, request.features, request.gpu_type, request.options});
     if (added) entry->second = find_fit(request, config_.cpus_only ? Options() : options, partition);
     return entry->second;
   }
@@ -144,7 +149,8 @@ class Admitter {
       return shape.need.units(node, site_.nodes[index(node)], site_.nodes[index(node)].capacity) > 0;
     };
     if (!shape.nodes->any_shared_with(facts.nodes, takes_a_unit)) return {.refusal = &reasons::no_such_configuration};
-    if (shape.min_nodes > std::min(facts.nodes.count(), partition.max_nodes.value_or(unbounded)) || shape.max_nodes < partition.min_nodes) {
+    if (shape.min_nodes > std::min(facts.nodes.count(), partition.max_nodes.value_or(unbounded)) ||
+        shape.max_nodes < partition.min_nodes) {
       return {.stuck = &reasons::partition_node_limit};
     }
     if (shape.cpus() > facts.cpus) return {.stuck = &reasons::partition_config};
@@ -154,12 +160,14 @@ class Admitter {
 
     const std::vector<Share> trial = site_.place_on_empty(shape, facts.nodes);
     if (trial.empty()) return {.refusal = &reasons::no_such_configuration};
-    Fit fit{.shape = &*site_.shapes.insert(shape).first, .need_id = needs_.try_emplace(shape.need, needs_.size()).first->second};
+    Fit fit{.shape = &*site_.shapes.insert(shape).first,
+            .need_id = needs_.try_emplace(shape.need, needs_.size()).first->second};
     for (const Share& share : trial) fit.trial_cpus += share.amount.cpus / one_cpu;
     return fit;
   }
 
-  const Reason* set_nodes(const Request& request, const Options& options, const PartitionFacts& partition, Shape& shape) {
+  const Reason* set_nodes(const Request& request, const Options& options, const PartitionFacts& partition,
+                          Shape& shape) {
     const NodeSet* featured = site_.filter.with_features(plain_features(requests_.text(request.features)));
     if (featured == nullptr || featured->empty()) return &reasons::invalid_feature;
     const std::optional<NodeSet> required = named_nodes(options, "nodelist");
@@ -191,7 +199,7 @@ class Admitter {
   }
 
   const Requests& requests_;
-  Site& site_;
+  BoundSite& site_;
   const Config& config_;
   Accounts accounts_;
   BasePriority priority_;
@@ -205,7 +213,7 @@ class Admitter {
 
 }  // namespace
 
-void admit_all(const Requests& requests, Site& site) {
+void admit_all(const Requests& requests, BoundSite& site) {
   Admitter admitter(requests, site);
   site.verdicts.reserve(requests.all.size());
   for (const Request& request : requests.all) site.verdicts.push_back(admitter.admit(request));

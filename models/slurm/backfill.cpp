@@ -9,7 +9,7 @@
 namespace schedcast::slurm {
 
 void BackfillCycle::run(Controller& controller) {
-  const Site& site = *controller.site;
+  const BoundSite& site = *controller.site;
   const Backfill& settings = site.config.backfill;
   Queue& queue = controller.queue;
   now_ = whole_second(controller.state().now);
@@ -29,7 +29,8 @@ void BackfillCycle::run(Controller& controller) {
     if (!entry) break;
     const std::uint32_t partition = entry->demand->partition;
     const bool in_array = entry->array != GroupId::none;
-    if ((in_array && tally(Tally::array, index(entry->array), partition) >= std::max<std::int64_t>(settings.max_job_array_resv, 1)) ||
+    if ((in_array && tally(Tally::array, index(entry->array), partition) >=
+                         std::max<std::int64_t>(settings.max_job_array_resv, 1)) ||
         !within_caps(settings, *entry->demand)) {
       queue.leave_line();
       continue;
@@ -39,7 +40,8 @@ void BackfillCycle::run(Controller& controller) {
     if (result == Result::table_full || (result == Result::started && ++starts == settings.max_job_start)) break;
     // An array's next task is tried only after one that started or was planned.
     if (in_array && result != Result::started) {
-      tally(Tally::array, index(entry->array), partition) += result == Result::planned ? 1 : settings.max_job_array_resv + 1;
+      tally(Tally::array, index(entry->array), partition) +=
+          result == Result::planned ? 1 : settings.max_job_array_resv + 1;
     }
   }
   memory_.expire_by(plan_.next_slot(now_));
@@ -101,7 +103,9 @@ BackfillCycle::Result BackfillCycle::try_entry(Controller& controller, const Que
   const Backfill& settings = config.backfill;
   const Demand& demand = *entry.demand;
   const bool plans = may_plan(controller, entry);
-  const auto round_down = [&](Instant at) { return next_on_grid(at + 1ms, Instant{}, settings.resolution) - settings.resolution; };
+  const auto round_down = [&](Instant at) {
+    return next_on_grid(at + 1ms, Instant{}, settings.resolution) - settings.resolution;
+  };
   const auto is_beyond_window = [&](Instant at) {
     if (at > now_ + settings.window) memory_.expire_by(at - settings.window);
     return at > now_ + settings.window;
@@ -110,7 +114,8 @@ BackfillCycle::Result BackfillCycle::try_entry(Controller& controller, const Que
   for (Instant trial = now_; trial != never && !is_beyond_window(trial);) {
     const Instant later = find_candidates(controller, demand, trial);
     Instant start = never;
-    if (candidates_.count() >= demand.shape->min_nodes) start = std::max(trial, expected_start(controller, demand, candidates_, trial, later));
+    if (candidates_.count() >= demand.shape->min_nodes)
+      start = std::max(trial, expected_start(controller, demand, candidates_, trial, later));
     if (start == now_) {
       controller.start(entry);
       return Result::started;
@@ -121,11 +126,14 @@ BackfillCycle::Result BackfillCycle::try_entry(Controller& controller, const Que
       continue;
     }
     if (is_beyond_window(start)) break;
-    if (std::cmp_greater_equal(plan_.slots(), settings.node_space_size.value_or(settings.max_job_test))) return Result::table_full;
+    if (std::cmp_greater_equal(plan_.slots(), settings.node_space_size.value_or(settings.max_job_test)))
+      return Result::table_full;
 
     const Instant from = round_down(start);
     const Instant end = start + planned_length(demand.limit);
-    const Instant to = std::max(from + settings.resolution, config.release >= Release{24, 11} ? next_on_grid(end, Instant{}, settings.resolution) : round_down(end));
+    const Instant to = std::max(from + settings.resolution, config.release >= Release{24, 11}
+                                                                ? next_on_grid(end, Instant{}, settings.resolution)
+                                                                : round_down(end));
     if (plan_.collides(controller.chosen(), from, to)) {
       trial = start > trial ? start : later;
       continue;

@@ -21,14 +21,24 @@ class BackfillCycle {
 
  private:
   enum class Result : std::uint8_t { started, planned, passed_over, table_full };
-  enum class Tally : std::uint8_t { user, partition, association, user_in_partition, reserved_in_partition, array, job };
+  enum class Tally : std::uint8_t {
+    user,
+    partition,
+    association,
+    user_in_partition,
+    reserved_in_partition,
+    array,
+    job
+  };
 
   [[nodiscard]] bool any_hope(Controller& controller);
   [[nodiscard]] bool within_caps(const Backfill& settings, const Demand& demand);
   [[nodiscard]] Result try_entry(Controller& controller, const Queue::Entry& entry);
   [[nodiscard]] bool may_plan(Controller& controller, const Queue::Entry& entry);
   Instant find_candidates(Controller& controller, const Demand& demand, Instant trial);
-  [[nodiscard]] std::int64_t& tally(Tally kind, std::size_t first, std::size_t second = 0) { return tallies_[{kind, first, second}]; }
+  [[nodiscard]] std::int64_t& tally(Tally kind, std::size_t first, std::size_t second = 0) {
+    return tallies_[{kind, first, second}];
+  }
 
   Memory memory_;
 

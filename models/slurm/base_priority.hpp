@@ -3,14 +3,14 @@
 #include <cstdint>
 #include <string_view>
 
-#include "models/slurm/site.hpp"
+#include "models/slurm/bound_site.hpp"
 
 namespace schedcast::slurm {
 
 // The factors that are settled at submission: association, QOS, partition, job size and TRES.
 class BasePriority {
  public:
-  explicit BasePriority(const Site& site);
+  explicit BasePriority(const BoundSite& site);
 
   // `cpus` are those of the job's trial placement, which is what Slurm takes for its size.
   [[nodiscard]] double base(const Demand& demand, const Qos& qos, std::int64_t cpus, std::string_view gpu_type) const;
@@ -19,7 +19,7 @@ class BasePriority {
   [[nodiscard]] double size_factor(const Demand& demand, std::int64_t cpus) const;
   [[nodiscard]] double weighted_tres(const Demand& demand, std::string_view gpu_type) const;
 
-  const Site& site_;
+  const BoundSite& site_;
   const Priority& settings_;
   std::int64_t top_association_ = 0;
   std::int64_t top_qos_ = 0;

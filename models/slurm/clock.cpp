@@ -14,12 +14,16 @@ Phases find_phases(const Config& config, const Trace& trace, const Calendar& cal
   if (config.controller_start) {
     start = *config.controller_start + 1s;
     // Backfill's beat, where it is still the first one, tells that second.
-    const Instant beat = backfilled == never ? never : next_on_grid(start - 1s, backfilled, config.backfill.interval.value_or(30s));
+    const Instant beat =
+        backfilled == never ? never : next_on_grid(start - 1s, backfilled, config.backfill.interval.value_or(30s));
     if (beat <= start + 1s) start = beat;
   }
   start = whole_second(start);
   // Within its second, each timer is put where it usually is: a tick first, then backfill, then the loop.
-  return {.loop = start + 700ms, .priority = start, .backfill = (backfilled != never ? whole_second(backfilled) : start) + 400ms, .calendar = calendar};
+  return {.loop = start + 700ms,
+          .priority = start,
+          .backfill = (backfilled != never ? whole_second(backfilled) : start) + 400ms,
+          .calendar = calendar};
 }
 
 MainTimer::Pass MainTimer::advance(Instant now, bool has_news) {
@@ -34,7 +38,8 @@ MainTimer::Pass MainTimer::advance(Instant now, bool has_news) {
     next_full_ = next_on_grid(now, next_full_, interval);
     last_pass_ = next_full_ - interval;
   }
-  if (has_news && requested_at_ == never) requested_at_ = next_on_grid(std::max(now, last_pass_ + settings_->batch_delay), phase_, 1s);
+  if (has_news && requested_at_ == never)
+    requested_at_ = next_on_grid(std::max(now, last_pass_ + settings_->batch_delay), phase_, 1s);
   // The loop has had its turn at this instant.
   if (requested_at_ == last_pass_) requested_at_ += 1s;
   if (next_pass() > now) return Pass::none;

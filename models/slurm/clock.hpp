@@ -11,7 +11,9 @@ namespace schedcast::slurm {
 [[nodiscard]] inline Instant whole_second(Instant at) { return std::chrono::floor<std::chrono::seconds>(at); }
 
 // Plans give a job with no limit a year.
-[[nodiscard]] inline Duration planned_length(Duration limit) { return limit == century ? std::chrono::days{365} : limit; }
+[[nodiscard]] inline Duration planned_length(Duration limit) {
+  return limit == century ? std::chrono::days{365} : limit;
+}
 
 // The first of phase + k * period that is not before `from`.
 [[nodiscard]] inline Instant next_on_grid(Instant from, Instant phase, Duration period) {

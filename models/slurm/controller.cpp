@@ -29,14 +29,16 @@ void Controller::begin_instant(const Batch& batch, const State& state, Control& 
     }
   }
   for (const Slot slot : batch.withdrawn) queue.remove(slot);
-  changes_ += batch.adopted.size() + batch.stopped.size() + batch.eligible.size() + batch.withdrawn.size() + (batch.nodes_changed ? 1 : 0);
+  changes_ += batch.adopted.size() + batch.stopped.size() + batch.eligible.size() + batch.withdrawn.size() +
+              (batch.nodes_changed ? 1 : 0);
   if (site->config.priority.increase_only) queue.sort(priorities);
 }
 
 void Controller::adopt(Slot slot) {
   const Job& job = state()[slot];
   const std::span<const Demand> demands = site->demands_of(job.request);
-  const auto own = std::ranges::find_if(demands, [&](const Demand& demand) { return demand.shape->nodes->has(job.shares.front().node); });
+  const auto own = std::ranges::find_if(
+      demands, [&](const Demand& demand) { return demand.shape->nodes->has(job.shares.front().node); });
   track(slot, own == demands.end() ? nullptr : &*own);
 }
 
@@ -55,7 +57,8 @@ bool Controller::might_start(const Demand& demand, const NodeSet& among) {
 
 bool Controller::any_might_start() {
   if (any_might_start_ && std::exchange(checked_at_, changes_) != changes_) {
-    any_might_start_ = queue.any_line([&](const Demand& demand, std::uint32_t) { return might_start(demand, *demand.shape->nodes); });
+    any_might_start_ =
+        queue.any_line([&](const Demand& demand, std::uint32_t) { return might_start(demand, *demand.shape->nodes); });
   }
   return any_might_start_;
 }
@@ -73,7 +76,8 @@ void Controller::start(const Queue::Entry& entry) {
   const Demand& demand = *entry.demand;
   shares_.clear();
   for (const Offer& part : chooser_.deal(*demand.shape, config.selection.pack_nodes, site->nodes)) {
-    shares_.push_back(demand.shape->need.share(part.node, site->nodes[index(part.node)], state().machine.free(part.node), part.units));
+    shares_.push_back(demand.shape->need.share(part.node, site->nodes[index(part.node)],
+                                               state().machine.free(part.node), part.units));
   }
   // A job is ended at the first check after its limit.
   const Instant overdue = whole_second(state().now) + demand.limit + config.over_time_limit.value_or(century);
@@ -99,7 +103,8 @@ bool Memory::holds(Controller& controller) {
   if (changes != controller.changes() || controller.state().now >= expires || !controller.site->shortcuts) return false;
   if (std::exchange(tick, controller.priorities.last_tick()) == controller.priorities.last_tick()) return true;
   // A threshold makes the priorities themselves matter, and not only their order.
-  if (controller.site->config.backfill.min_prio_reserve == 0 && controller.queue.retraces(controller.priorities, trail)) return true;
+  if (controller.site->config.backfill.min_prio_reserve == 0 && controller.queue.retraces(controller.priorities, trail))
+    return true;
   expires = controller.state().now;
   return false;
 }

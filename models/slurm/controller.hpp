@@ -10,7 +10,8 @@ namespace schedcast::slurm {
 // What the main scheduler and backfill both work on.
 class Controller {
  public:
-  explicit Controller(const Site& bound) : site(&bound), priorities(bound), queue(bound), outlook(bound), chosen_(bound.nodes.size()) {}
+  explicit Controller(const BoundSite& bound)
+      : site(&bound), priorities(bound), queue(bound), outlook(bound), chosen_(bound.nodes.size()) {}
 
   // Takes in an instant's events. The state and the control are used until the next call.
   void begin_instant(const Batch& batch, const State& state, Control& control);
@@ -31,7 +32,7 @@ class Controller {
   // Whether the nodes that are down keep it from ever starting.
   [[nodiscard]] bool lacks_nodes(const Demand& demand, const Machine& machine) const;
 
-  const Site* site;
+  const BoundSite* site;
   Priorities priorities;
   Queue queue;
   Outlook outlook;

@@ -14,8 +14,10 @@ Instant guess_end(const Config& config, Instant limit_ends, Instant now) {
 
 // A batch's length doubles, or grows by bf_window_linear, at least once and until it covers the next job.
 Duration grown(Duration length, Duration needed, Duration linear) {
-  if (linear > 0s) return length + linear * std::max<std::int64_t>(1, divide_up((needed - length).count(), linear.count()));
-  do length *= 2; while (length < needed);
+  if (linear > 0s)
+    return length + linear * std::max<std::int64_t>(1, divide_up((needed - length).count(), linear.count()));
+  do length *= 2;
+  while (length < needed);
   return length;
 }
 
@@ -28,7 +30,8 @@ Instant last_end_on_chosen(Controller& controller, std::size_t steps) {
 
 }  // namespace
 
-Instant expected_start(Controller& controller, const Demand& demand, const NodeSet& among, Instant trial, Instant give_up_after) {
+Instant expected_start(Controller& controller, const Demand& demand, const NodeSet& among, Instant trial,
+                       Instant give_up_after) {
   const Config& config = controller.site->config;
   const Instant now = whole_second(controller.state().now);
   Outlook& outlook = controller.outlook;

@@ -11,7 +11,8 @@ namespace schedcast::slurm {
 double FairShare::level_of(std::uint32_t member) const {
   const ShareTree::Member& self = tree_->members[member];
   if (self.shares == 0 && !self.uses_parent) return 0;
-  return self.uses_parent || usage_[member] == 0 ? std::numeric_limits<double>::infinity() : self.shares / usage_[member];
+  return self.uses_parent || usage_[member] == 0 ? std::numeric_limits<double>::infinity()
+                                                 : self.shares / usage_[member];
 }
 
 bool FairShare::precedes(std::uint32_t a, std::uint32_t b) const {

@@ -18,7 +18,7 @@ Instant MainPass::idle_until(Controller& controller, MainTimer::Pass pass) {
 }
 
 void MainPass::run(Controller& controller, MainTimer::Pass pass) {
-  const Site& site = *controller.site;
+  const BoundSite& site = *controller.site;
   const MainScheduler& settings = site.config.main;
   Queue& queue = controller.queue;
   memory_.begin(controller);
@@ -33,7 +33,8 @@ void MainPass::run(Controller& controller, MainTimer::Pass pass) {
   while (const std::optional<Queue::Entry> entry = queue.next()) {
     const Demand& demand = *entry->demand;
     const std::pair array{entry->array, demand.partition};
-    if (std::ranges::count(failed_arrays_, array) > 0 || (settings.partition_job_depth > 0 && ++tried_[demand.partition] > settings.partition_job_depth)) {
+    if (std::ranges::count(failed_arrays_, array) > 0 ||
+        (settings.partition_job_depth > 0 && ++tried_[demand.partition] > settings.partition_job_depth)) {
       queue.leave_line();
       continue;
     }
@@ -66,7 +67,7 @@ bool MainPass::blocks(Controller& controller, const Queue::Entry& entry) {
   return may_reserve(controller, entry, memory_) && !controller.lacks_nodes(*entry.demand, controller.state().machine);
 }
 
-void MainPass::close_nodes(const Site& site, const Demand& demand) {
+void MainPass::close_nodes(const BoundSite& site, const Demand& demand) {
   const Shape& shape = *demand.shape;
   if (shape.required != nullptr && shape.required->count() >= shape.min_nodes) {
     open_nodes_ -= *shape.required;

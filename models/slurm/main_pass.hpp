@@ -15,7 +15,7 @@ class MainPass {
 
  private:
   [[nodiscard]] bool blocks(Controller& controller, const Queue::Entry& entry);
-  void close_nodes(const Site& site, const Demand& demand);
+  void close_nodes(const BoundSite& site, const Demand& demand);
 
   Memory memory_;
   bool saw_whole_queue_ = false;

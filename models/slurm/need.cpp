@@ -3,7 +3,8 @@
 namespace schedcast::slurm {
 
 Share Need::share(NodeId id, const NodeFacts& node, const Resources& free, int count) const {
-  const int threads = std::max(min_cpus, count * cpus_per_unit) * (one_thread_per_core || one_task_per_core ? node.threads : 1);
+  const int threads =
+      std::max(min_cpus, count * cpus_per_unit) * (one_thread_per_core || one_task_per_core ? node.threads : 1);
   const std::int64_t cpus = exclusive ? node.cpus : divide_up(threads, node.granule) * node.granule;
   Share share{.node = id};
   share.amount.cpus = cpus * one_cpu;

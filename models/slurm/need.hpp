@@ -35,7 +35,7 @@ struct Need {
   bool all_memory = false;
   bool exclusive = false;
   bool one_thread_per_core = false;
-  bool one_task_per_core = false;  // the same CPUs, but memory is charged for the idle threads too
+  bool one_task_per_core = false;       // the same CPUs, but memory is charged for the idle threads too
   const GpuKinds* gpu_kinds = nullptr;  // null for a job with no GPU
 
   auto operator<=>(const Need&) const = default;
@@ -45,7 +45,8 @@ struct Need {
     if (exclusive && free.cpus != node.capacity.cpus) return 0;
     const std::int64_t memory = free.memory_mib - memory_per_node;
     if (memory < 0 || (all_memory && free.memory_mib != node.capacity.memory_mib)) return 0;
-    int cpus = static_cast<int>((gpu_kinds != nullptr ? free.cpus : std::min(free.cpus, free.cpus_without_gpu)) / one_cpu);
+    int cpus =
+        static_cast<int>((gpu_kinds != nullptr ? free.cpus : std::min(free.cpus, free.cpus_without_gpu)) / one_cpu);
     if (exclusive) cpus = node.cpus;
     if (memory_per_cpu > 0) {
       const std::int64_t affordable = memory / memory_per_cpu * (one_thread_per_core ? node.threads : 1);

@@ -6,7 +6,9 @@
 namespace schedcast::slurm {
 namespace {
 
-bool is_required(const Shape& shape, const Offer& offer) { return shape.required != nullptr && shape.required->has(offer.node); }
+bool is_required(const Shape& shape, const Offer& offer) {
+  return shape.required != nullptr && shape.required->has(offer.node);
+}
 
 }  // namespace
 
@@ -32,7 +34,8 @@ bool NodeChooser::attempt(const Shape& shape, std::span<const NodeFacts> nodes, 
     }
     if (nodes_taken() < shape.required->count()) return false;
   }
-  shape.strategy == Strategy::best_fit ? take_best_stretches(shape, nodes, offers) : take_in_order(shape, nodes, offers);
+  shape.strategy == Strategy::best_fit ? take_best_stretches(shape, nodes, offers)
+                                       : take_in_order(shape, nodes, offers);
   return units_taken_ >= shape.units && nodes_taken() >= shape.min_nodes;
 }
 
@@ -41,14 +44,16 @@ void NodeChooser::take(const Offer& offer) {
   units_taken_ += offer.units;
 }
 
-void NodeChooser::take_best_stretches(const Shape& shape, std::span<const NodeFacts> nodes, std::span<const Offer> offers) {
+void NodeChooser::take_best_stretches(const Shape& shape, std::span<const NodeFacts> nodes,
+                                      std::span<const Offer> offers) {
   stretches_.clear();
   for (std::uint32_t i = 0; i < offers.size(); ++i) {
     if (is_required(shape, offers[i])) continue;
     const std::int64_t weight = nodes[index(offers[i].node)].weight;
     if (!stretches_.empty()) {
       Stretch& last = stretches_.back();
-      if (last.first + last.count == i && index(offers[i - 1].node) + 1 == index(offers[i].node) && last.weight == weight) {
+      if (last.first + last.count == i && index(offers[i - 1].node) + 1 == index(offers[i].node) &&
+          last.weight == weight) {
         ++last.count;
         last.units += offers[i].units;
         continue;

@@ -8,7 +8,8 @@ namespace schedcast::slurm {
 namespace {
 
 Outlook::Mask mask_of(NodeId node) {
-  return {static_cast<std::uint32_t>(index(node) / NodeSet::word_bits), NodeSet::Word{1} << (index(node) % NodeSet::word_bits)};
+  return {static_cast<std::uint32_t>(index(node) / NodeSet::word_bits),
+          NodeSet::Word{1} << (index(node) % NodeSet::word_bits)};
 }
 
 }  // namespace
@@ -44,12 +45,18 @@ std::span<const Outlook::Ending> Outlook::endings() {
 }
 
 bool Outlook::overlaps(Slot job, const NodeSet& nodes) const {
-  return std::ranges::any_of(masks_[index(job)], [&](const Mask& mask) { return (nodes.words()[mask.word] & mask.nodes) != 0; });
+  return std::ranges::any_of(masks_[index(job)],
+                             [&](const Mask& mask) { return (nodes.words()[mask.word] & mask.nodes) != 0; });
 }
 
-Outlook::View& Outlook::view_of(const Demand& demand) {
+const Outlook::View& Outlook::view_of(const Demand& demand, std::size_t step) {
   View& view = views_[demand.need_id % views_.size()];
-  if (view.version == version_ && view.need_id == demand.need_id) return view;
+  if (view.version != version_ || view.need_id != demand.need_id) restart(view, demand);
+  while (view.step_ends.size() < step + 2) add_step(view, demand.shape->need);
+  return view;
+}
+
+void Outlook::restart(View& view, const Demand& demand) {
   view.version = version_;
   view.need_id = demand.need_id;
   view.latest_change.resize(site_->nodes.size(), -1);
@@ -59,9 +66,9 @@ Outlook::View& Outlook::view_of(const Demand& demand) {
   view.step_ends.assign(1, 0);
   const Machine& machine = state_->machine;
   const Need& need = demand.shape->need;
-  machine.open().for_each([&](NodeId node) { note(view, node, need.units(node, site_->nodes[index(node)], machine.free(node))); });
+  machine.open().for_each(
+      [&](NodeId node) { note(view, node, need.units(node, site_->nodes[index(node)], machine.free(node))); });
   view.step_ends.push_back(static_cast<std::uint32_t>(view.gains.size()));
-  return view;
 }
 
 void Outlook::add_step(View& view, const Need& need) {
@@ -69,7 +76,8 @@ void Outlook::add_step(View& view, const Need& need) {
   if (ended == 0) view.free.assign(state_->machine.free().begin(), state_->machine.free().end());
   for (const Share& share : (*state_)[endings_[ended].job].shares) {
     const Resources& free = view.free[index(share.node)] += share.amount;
-    if (state_->machine.up().has(share.node)) note(view, share.node, need.units(share.node, site_->nodes[index(share.node)], free));
+    if (state_->machine.up().has(share.node))
+      note(view, share.node, need.units(share.node, site_->nodes[index(share.node)], free));
   }
   view.step_ends.push_back(static_cast<std::uint32_t>(view.gains.size()));
 }
@@ -83,15 +91,15 @@ void Outlook::note(View& view, NodeId node, int units) {
   latest = static_cast<std::int32_t>(view.changes.size() - 1);
 
   const Mask mask = mask_of(node);
-  const bool joins_last = view.gains.size() > view.step_ends.back() && view.gains.back().word == mask.word && view.gains.back().units == units - before;
+  const bool joins_last = view.gains.size() > view.step_ends.back() && view.gains.back().word == mask.word &&
+                          view.gains.back().units == units - before;
   if (!joins_last) view.gains.push_back({mask.word, units - before, 0, 0});
   view.gains.back().nodes |= mask.nodes;
   if (before == 0) view.gains.back().newly_usable |= mask.nodes;
 }
 
 void Outlook::add_gain(const Demand& demand, std::size_t step, const NodeSet& among, Room& room) {
-  View& view = view_of(demand);
-  while (view.step_ends.size() < step + 2) add_step(view, demand.shape->need);
+  const View& view = view_of(demand, step);
   for (std::uint32_t i = view.step_ends[step]; i < view.step_ends[step + 1]; ++i) {
     const Gain& gain = view.gains[i];
     const NodeSet::Word word = among.words()[gain.word];
@@ -101,10 +109,11 @@ void Outlook::add_gain(const Demand& demand, std::size_t step, const NodeSet& am
 }
 
 void Outlook::list_offers(const Demand& demand, std::size_t step, const NodeSet& among, std::vector<Offer>& offers) {
-  const View& view = view_of(demand);
+  const View& view = view_of(demand, step);
   usable_ = among;
   usable_.clear();
-  for (const Gain& gain : std::span(view.gains).first(view.step_ends[step + 1])) usable_.words()[gain.word] |= gain.newly_usable;
+  for (const Gain& gain : std::span(view.gains).first(view.step_ends[step + 1]))
+    usable_.words()[gain.word] |= gain.newly_usable;
   offers.clear();
   usable_.any_shared_with(among, [&](NodeId node) {
     const Change* change = &view.changes[view.latest_change[index(node)]];

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "models/common/planned_ends.hpp"
+#include "models/slurm/bound_site.hpp"
 #include "models/slurm/node_choice.hpp"
-#include "models/slurm/site.hpp"
 #include "sim/scheduler.hpp"
 
 namespace schedcast::slurm {
@@ -34,7 +34,7 @@ class Outlook {
     Slot job;
   };
 
-  explicit Outlook(const Site& site) : site_(&site) {}
+  explicit Outlook(const BoundSite& site) : site_(&site) {}
 
   // The state must stay where it is until the next call.
   void look_at(const State& state) { state_ = &state; }
@@ -49,7 +49,7 @@ class Outlook {
 
   // Adds what the step gives on those nodes. Steps after 0 need `endings` to have been called since the last change.
   void add_gain(const Demand& demand, std::size_t step, const NodeSet& among, Room& room);
-  // What each of those nodes can take at a step up to which gains were added.
+  // What each of those nodes can take at that step.
   void list_offers(const Demand& demand, std::size_t step, const NodeSet& among, std::vector<Offer>& offers);
 
  private:
@@ -75,11 +75,12 @@ class Outlook {
     std::vector<Resources> free;              // after the last step
   };
 
-  [[nodiscard]] View& view_of(const Demand& demand);
+  [[nodiscard]] const View& view_of(const Demand& demand, std::size_t step);
+  void restart(View& view, const Demand& demand);
   void add_step(View& view, const Need& need);
   static void note(View& view, NodeId node, int units);
 
-  const Site* site_;
+  const BoundSite* site_;
   const State* state_ = nullptr;
   std::uint64_t version_ = 1;
   std::size_t running_ = 0;

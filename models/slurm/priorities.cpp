@@ -17,7 +17,8 @@ double amount_of(const std::string& tres, const Node& node, const Resources& amo
   if (tres == "node") return 1;
   double gpus = 0;
   for (std::size_t kind = 0; kind < node.gpus.size(); ++kind) {
-    if (tres == "gres/gpu" || tres == "gres/gpu:" + absl::AsciiStrToLower(node.gpus[kind].type)) gpus += amount.gpus[kind];
+    if (tres == "gres/gpu" || tres == "gres/gpu:" + absl::AsciiStrToLower(node.gpus[kind].type))
+      gpus += amount.gpus[kind];
   }
   return gpus;
 }
@@ -41,7 +42,7 @@ double billing(const Config& config, const Partition& partition, std::span<const
   return std::max(0.0, largest + sum);
 }
 
-Priorities::Priorities(const Site& site)
+Priorities::Priorities(const BoundSite& site)
     : site_(&site),
       fair_share_(site.tree, site.config.priority, site.shortcuts),
       decay_per_second_(decay_per_second(site.config.priority.half_life)),
@@ -136,8 +137,10 @@ std::uint32_t Priorities::of(const Demand& demand, Instant accrues_from) {
   double priority = demand.base_priority;
   if (settings.multifactor && !demand.priority_is_fixed) {
     const Duration age = last_tick_ - accrues_from;
-    if (age > 0s) priority += settings.weight_age * (age >= settings.max_age ? 1 : to_seconds(age) / to_seconds(settings.max_age));
-    if (demand.association && settings.weight_fair_share > 0) priority += settings.weight_fair_share * fair_share_.factor(*demand.association);
+    if (age > 0s)
+      priority += settings.weight_age * (age >= settings.max_age ? 1 : to_seconds(age) / to_seconds(settings.max_age));
+    if (demand.association && settings.weight_fair_share > 0)
+      priority += settings.weight_fair_share * fair_share_.factor(*demand.association);
   }
   return static_cast<std::uint32_t>(std::clamp(priority, 1.0, 4'294'967'295.0));
 }

@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "models/slurm/bound_site.hpp"
 #include "models/slurm/fair_share.hpp"
-#include "models/slurm/site.hpp"
 
 namespace schedcast::slurm {
 
@@ -16,7 +16,7 @@ namespace schedcast::slurm {
 // Usage and priorities over time. Both move only at the ticks of PriorityCalcPeriod.
 class Priorities {
  public:
-  explicit Priorities(const Site& site);
+  explicit Priorities(const BoundSite& site);
 
   // Plays the ticks up to and including `now`.
   void advance(Instant now);
@@ -48,7 +48,7 @@ class Priorities {
   [[nodiscard]] double cost(double rate, Duration ran) const;
   [[nodiscard]] Instant next_reset(Instant after) const;
 
-  const Site* site_;
+  const BoundSite* site_;
   FairShare fair_share_;
   double decay_per_second_;
   double decay_per_period_;

@@ -15,7 +15,8 @@ void Queue::add(Slot slot, const Job& job) {
   const std::span<const Demand> demands = site_->demands_of(job.request);
   if (demands.empty()) return;
   // A requeued job is submitted anew.
-  const Member member{++last_ticket_, whole_second(job.attempts > 0 ? job.eligible : job.submit), whole_second(job.eligible), job.id, slot};
+  const Member member{++last_ticket_, whole_second(job.attempts > 0 ? job.eligible : job.submit),
+                      whole_second(job.eligible), job.id, slot};
   tickets_[index(slot)] = member.ticket;
   ++jobs_;
   for (const Demand& demand : demands) lines_[line_for(demand, job.array, member)].members.push_back(member);
@@ -25,7 +26,8 @@ std::uint32_t Queue::line_for(const Demand& demand, GroupId array, const Member&
   const auto [newest, is_first] = newest_line_.try_emplace({&demand, array});
   if (!is_first && site_->shortcuts && !site_->config.priority.increase_only) {
     const Member& last = lines_[newest->second].members.back();
-    if (std::tie(last.submit, last.id) < std::tie(member.submit, member.id) && last.eligible <= member.eligible) return newest->second;
+    if (std::tie(last.submit, last.id) < std::tie(member.submit, member.id) && last.eligible <= member.eligible)
+      return newest->second;
   }
   if (unused_lines_.empty()) {
     unused_lines_.push_back(static_cast<std::uint32_t>(lines_.size()));
@@ -72,7 +74,8 @@ Queue::Head Queue::head_of(std::uint32_t line, std::uint32_t member, Priorities&
 }
 
 void Queue::sort(Priorities& priorities) {
-  const bool has_ticked = std::exchange(sorted_at_tick_, priorities.last_tick()) != priorities.last_tick() && priorities.vary();
+  const bool has_ticked =
+      std::exchange(sorted_at_tick_, priorities.last_tick()) != priorities.last_tick() && priorities.vary();
   if (!has_ticked && !std::exchange(has_changed_, false)) return;
   // Lines that keep their first job stay in order, or nearly so after a tick; the others are merged in.
   moved_.clear();

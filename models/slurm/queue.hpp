@@ -29,7 +29,7 @@ class Queue {
   };
   using Trail = std::vector<Step>;
 
-  explicit Queue(const Site& site) : site_(&site) {}
+  explicit Queue(const BoundSite& site) : site_(&site) {}
 
   void add(Slot slot, const Job& job);
   // Takes all the job's entries out. This is safe during a walk.
@@ -93,7 +93,7 @@ class Queue {
   [[nodiscard]] std::uint32_t line_for(const Demand& demand, GroupId array, const Member& member);
   void close(std::uint32_t line);
 
-  const Site* site_;
+  const BoundSite* site_;
   std::size_t jobs_ = 0;
   std::vector<std::uint64_t> tickets_;  // by slot; 0 for a job that is not waiting
   std::uint64_t last_ticket_ = 0;

@@ -29,7 +29,8 @@ inline constexpr Reason partition_closed{"Required partition not available (inac
                                          "names a partition that takes no jobs"};
 inline constexpr Reason invalid_account{"Invalid account or account/partition combination specified",
                                         "has a user and account with no association"};
-inline constexpr Reason invalid_qos{"Invalid qos specification", "names a QOS that does not exist or is not its user's"};
+inline constexpr Reason invalid_qos{"Invalid qos specification",
+                                    "names a QOS that does not exist or is not its user's"};
 inline constexpr Reason invalid_feature{"Invalid feature specification", "names features that no node has"};
 inline constexpr Reason invalid_node_name{"Invalid node name specified", "names a node that does not exist"};
 inline constexpr Reason no_such_configuration{"Requested node configuration is not available",

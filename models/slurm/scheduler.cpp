@@ -16,7 +16,7 @@ constexpr Duration longest_stall = std::chrono::days{30};
 
 }  // namespace
 
-SlurmScheduler::SlurmScheduler(std::shared_ptr<const Site> site)
+SlurmScheduler::SlurmScheduler(std::shared_ptr<const BoundSite> site)
     : site_(std::move(site)),
       controller_(*site_),
       main_timer_(site_->config.main, site_->phases.loop),
@@ -37,7 +37,8 @@ Instant SlurmScheduler::react(const Batch& batch, const State& state, Control& c
   if (pass != MainTimer::Pass::none && is_worth_a_pass() && main_.idle_until(controller_, pass) <= state.now) {
     main_.run(controller_, pass);
   }
-  if (backfill_timer_.advance(state.now, had_queue, has_news) && is_worth_a_pass() && backfill_.idle_until(controller_) <= state.now) {
+  if (backfill_timer_.advance(state.now, had_queue, has_news) && is_worth_a_pass() &&
+      backfill_.idle_until(controller_) <= state.now) {
     backfill_.run(controller_);
   }
   if (controller_.changes() != changes) {

@@ -10,7 +10,7 @@ namespace schedcast::slurm {
 // slurmctld: two schedulers on their timers, over one queue.
 class SlurmScheduler final : public Scheduler {
  public:
-  explicit SlurmScheduler(std::shared_ptr<const Site> site);
+  explicit SlurmScheduler(std::shared_ptr<const BoundSite> site);
 
   [[nodiscard]] std::unique_ptr<Scheduler> clone() const override { return std::make_unique<SlurmScheduler>(*this); }
   [[nodiscard]] Admission admit(RequestId request) const override;
@@ -19,13 +19,15 @@ class SlurmScheduler final : public Scheduler {
   [[nodiscard]] std::optional<Duration> pause_after_node_failure(RequestId request) const override;
   [[nodiscard]] const Reason& in_own_words(const Reason& reason) const override;
 
-  [[nodiscard]] const Site& site() const { return *site_; }
+  [[nodiscard]] const BoundSite& site() const { return *site_; }
 
  private:
-  [[nodiscard]] bool is_worth_a_pass() { return site_->shortcuts ? controller_.any_might_start() : !controller_.queue.empty(); }
+  [[nodiscard]] bool is_worth_a_pass() {
+    return site_->shortcuts ? controller_.any_might_start() : !controller_.queue.empty();
+  }
   [[nodiscard]] Instant next_wake(Instant now);
 
-  std::shared_ptr<const Site> site_;
+  std::shared_ptr<const BoundSite> site_;
   Controller controller_;
   MainTimer main_timer_;
   BackfillTimer backfill_timer_;

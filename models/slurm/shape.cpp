@@ -90,7 +90,8 @@ void set_memory(const Request& request, const Options& options, const Config& co
   // sacct shows the default as if it had been asked for.
   const std::int64_t cpus = divide_up(request.cpus, one_cpu);
   const MemoryRule was_default = inherited(&JobDefaults::recorded_default_memory, config, partition);
-  const bool has_total = request.memory_mib > 0 && request.memory_mib != was_default.mib * (was_default.per_cpu ? cpus : shape.min_nodes);
+  const bool has_total =
+      request.memory_mib > 0 && request.memory_mib != was_default.mib * (was_default.per_cpu ? cpus : shape.min_nodes);
   const std::int64_t default_per_gpu = inherited(&JobDefaults::memory_mib_per_gpu, config, partition);
   if (options.has("mem")) {
     set_memory_rule({number_option(options, "mem"), false}, need);
@@ -131,7 +132,8 @@ Strategy strategy_of(const Shape& shape, const Options& options, const Config& c
 
 std::int64_t number_option(const Options& options, std::string_view name, std::int64_t otherwise) {
   const std::optional<std::string_view> text = options.find(name);
-  return text ? std::llrint(parse_number(*text, "the option " + std::string(name), -4'294'967'295.0, 4'294'967'295.0)) : otherwise;
+  return text ? std::llrint(parse_number(*text, "the option " + std::string(name), -4'294'967'295.0, 4'294'967'295.0))
+              : otherwise;
 }
 
 Shape make_shape(const Request& request, const Options& options, const Config& config, const Partition& partition) {
@@ -152,7 +154,8 @@ Shape make_shape(const Request& request, const Options& options, const Config& c
 
   // Each node runs at least one task.
   shape.max_nodes = std::min(shape.max_nodes, narrow(shape.units));
-  if (partition.max_nodes && *partition.max_nodes >= shape.min_nodes) shape.max_nodes = std::min(shape.max_nodes, narrow(*partition.max_nodes));
+  if (partition.max_nodes && *partition.max_nodes >= shape.min_nodes)
+    shape.max_nodes = std::min(shape.max_nodes, narrow(*partition.max_nodes));
   shape.min_nodes = std::min(shape.min_nodes, shape.max_nodes);
   shape.wanted_nodes = std::clamp(shape.wanted_nodes, shape.min_nodes, shape.max_nodes);
   if (shape.max_nodes == 1) need.min_units = narrow(shape.units);
@@ -163,7 +166,8 @@ Shape make_shape(const Request& request, const Options& options, const Config& c
 bool exceeds_max_memory(const Shape& shape, const Config& config, const Partition& partition) {
   const MemoryRule most = inherited(&JobDefaults::max_memory, config, partition);
   const Need& need = shape.need;
-  const std::int64_t least_cpus = std::max<std::int64_t>(need.min_cpus, std::int64_t{need.min_units} * need.cpus_per_unit);
+  const std::int64_t least_cpus =
+      std::max<std::int64_t>(need.min_cpus, std::int64_t{need.min_units} * need.cpus_per_unit);
   return !most.per_cpu && most.mib > 0 && need.memory_per_node + need.memory_per_cpu * least_cpus > most.mib;
 }
 

@@ -29,7 +29,9 @@ struct Shape {
   [[nodiscard]] std::int64_t cpus() const {
     return std::max<std::int64_t>(units * need.cpus_per_unit, std::int64_t{min_nodes} * need.min_cpus);
   }
-  [[nodiscard]] std::int64_t gpus() const { return units * need.gpus_per_unit + std::int64_t{min_nodes} * need.gpus_per_node; }
+  [[nodiscard]] std::int64_t gpus() const {
+    return units * need.gpus_per_unit + std::int64_t{min_nodes} * need.gpus_per_node;
+  }
   [[nodiscard]] std::int64_t memory_mib() const {
     return min_nodes * need.memory_per_node + cpus() * need.memory_per_cpu + units * need.memory_per_unit;
   }

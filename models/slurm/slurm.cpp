@@ -14,9 +14,13 @@ namespace schedcast::slurm {
 namespace {
 
 constexpr std::array<std::string_view, 25> modelled_options{
-    "cpus-per-gpu", "cpus-per-task", "exclude", "exclusive", "gpus", "gpus-per-node", "gpus-per-task", "interactive", "mem",
-    "mem-per-cpu", "mem-per-gpu", "mincpus", "nice", "no-requeue", "nodelist", "nodes", "ntasks", "ntasks-per-core",
-    "ntasks-per-node", "priority", "qos", "spread-job", "threads-per-core", "time", "oversubscribe"};
+    "cpus-per-gpu", "cpus-per-task",   "exclude",          "exclusive",
+    "gpus",         "gpus-per-node",   "gpus-per-task",    "interactive",
+    "mem",          "mem-per-cpu",     "mem-per-gpu",      "mincpus",
+    "nice",         "no-requeue",      "nodelist",         "nodes",
+    "ntasks",       "ntasks-per-core", "ntasks-per-node",  "priority",
+    "qos",          "spread-job",      "threads-per-core", "time",
+    "oversubscribe"};
 
 // What jobs ask for that the model passes over.
 void note_requests(const Trace& trace, const Config& config, std::vector<Note>& notes) {
@@ -35,21 +39,27 @@ void note_requests(const Trace& trace, const Config& config, std::vector<Note>& 
                        [&, &among = texts](const Request& request) { return among.contains(request.options); });
   }
   note_requests_that(notes, trace, "have a constraint with [] or *, which is taken as a test of each node by itself",
-                     [&](const Request& request) { return trace.text(request.features).find_first_of("[*") != std::string_view::npos; });
+                     [&](const Request& request) {
+                       return trace.text(request.features).find_first_of("[*") != std::string_view::npos;
+                     });
   if (config.cpus_only) {
-    note_requests_that(notes, trace, "ask for memory, GPUs, features or several nodes, but only CPUs are scheduled; give the policy 'nodes' or a configuration",
-                       [](const Request& r) { return r.memory_mib > 0 || r.gpus > 0 || r.features != NameId::none || r.nodes > 1; });
+    note_requests_that(
+        notes, trace,
+        "ask for memory, GPUs, features or several nodes, but only CPUs are scheduled; give the policy 'nodes' or a "
+        "configuration",
+        [](const Request& r) { return r.memory_mib > 0 || r.gpus > 0 || r.features != NameId::none || r.nodes > 1; });
   }
 }
 
-void note_limits(const Trace& trace, const Site& site, std::vector<Note>& notes) {
+void note_limits(const Trace& trace, const BoundSite& site, std::vector<Note>& notes) {
   const auto verdict = [&](std::size_t job) { return site.verdicts[index(trace.submissions[job].request)]; };
   note_jobs(notes, trace, "have no time limit, so they take their partition's default", [&](std::size_t job) {
     return !trace.request_of(job).time_limit && verdict(job).refusal == nullptr && verdict(job).limit != century;
   });
   note_jobs(notes, trace, "ran past their limit, and are ended at Slurm's first check after it", [&](std::size_t job) {
     const Record& record = trace.records[job];
-    return record.state != RecordedState::timeout && record.run_time > verdict(job).limit + site.config.over_time_limit.value_or(century);
+    return record.state != RecordedState::timeout &&
+           record.run_time > verdict(job).limit + site.config.over_time_limit.value_or(century);
   });
 }
 
@@ -58,7 +68,9 @@ void note_limits(const Trace& trace, const Site& site, std::vector<Note>& notes)
 Model bind_slurm(const Policy& policy, const Trace& trace, const BindOptions& options) {
   Config config = read_config(policy, trace, options);
   const Phases phases = find_phases(config, trace, options.calendar);
-  const auto site = located(Location{trace.source}, [&] { return std::make_shared<const Site>(std::move(config), trace.requests, phases, options.shortcuts); });
+  const auto site = located(Location{trace.source}, [&] {
+    return std::make_shared<const BoundSite>(std::move(config), trace.requests, phases, options.shortcuts);
+  });
   Model model{.cluster = {site, &site->config.cluster},
               .scheduler = std::make_shared<const SlurmScheduler>(site),
               .unmodelled = site->config.unmodelled,

@@ -32,7 +32,7 @@ struct WholeRun {
   double real_mean_wait = 0;
   double mean_wait = 0;  // the median over the runs
   // Mean absolute error of a job's wait, as a share of the real mean wait.
-  double error_of_median = 0;  // of each job's median wait
+  double error_of_median = 0;   // of each job's median wait
   double error_of_one_run = 0;  // the median over the runs
 
   [[nodiscard]] double bias() const { return mean_wait / real_mean_wait - 1; }

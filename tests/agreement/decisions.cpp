@@ -30,7 +30,8 @@ class Follower {
     auto snapshot = recording_.snapshots.begin();
     for (std::size_t i = 0; i < events.size(); ++i) {
       for (; cycle != cycles.end() && *cycle <= events[i].at; ++cycle) score_cycle(*cycle, i);
-      for (; snapshot != recording_.snapshots.end() && snapshot->at <= events[i].at; ++snapshot) score_reasons(*snapshot);
+      for (; snapshot != recording_.snapshots.end() && snapshot->at <= events[i].at; ++snapshot)
+        score_reasons(*snapshot);
       apply(events[i]);
     }
     return scores_;
@@ -71,7 +72,8 @@ class Follower {
   }
 
   // A run in the present state, with these jobs waiting, after one pass.
-  [[nodiscard]] Run play(Pass pass, Instant at, const std::vector<std::size_t>& jobs, const Options& forced = {}) const {
+  [[nodiscard]] Run play(Pass pass, Instant at, const std::vector<std::size_t>& jobs,
+                         const Options& forced = {}) const {
     Requests requests = trace_.requests;
     Snapshot snapshot{.at = at};
     for (const auto& [job, running] : running_) snapshot.running.push_back(running);
@@ -79,7 +81,8 @@ class Follower {
       Request request = trace_.request_of(job);
       Options options(trace_.text(request.options));
       // squeue shows one priority, so a job of several partitions keeps the model's own.
-      if (trace_.text(request.queue).find(',') == std::string_view::npos) options.set("priority", std::to_string(recorded_priority(job, at)));
+      if (trace_.text(request.queue).find(',') == std::string_view::npos)
+        options.set("priority", std::to_string(recorded_priority(job, at)));
       for (const auto& [name, value] : forced.all()) options.set(name, value);
       request.options = to_id<NameId>(requests.names.size());
       requests.names.push_back(options.text());
@@ -90,7 +93,8 @@ class Follower {
     slurm::Config config = recording_.config;
     if (pass != Pass::main) config.main.interval.reset();
     if (pass != Pass::backfill) config.backfill.interval.reset();
-    const auto site = std::make_shared<const slurm::Site>(config, requests, slurm::Phases{at, phases_.priority, at}, true);
+    const auto site =
+        std::make_shared<const slurm::BoundSite>(config, requests, slurm::Phases{at, phases_.priority, at}, true);
     Run run({site, &site->config.cluster}, slurm::SlurmScheduler(site), {{}, &trace_.links, &endless_}, snapshot);
     Observer nobody;
     run.step(nobody);
@@ -101,7 +105,8 @@ class Follower {
     Starts starts;
     for (const Job& job : run.state().jobs) {
       if (job.phase != Phase::running || running_.contains(index(job.id))) continue;
-      for (const Share& share : job.shares) starts[index(job.id)].insert(recording_.config.cluster.nodes[index(share.node)].name);
+      for (const Share& share : job.shares)
+        starts[index(job.id)].insert(recording_.config.cluster.nodes[index(share.node)].name);
     }
     return starts;
   }
@@ -120,7 +125,8 @@ class Follower {
       if (event.kind == Event::Kind::started_by_backfill && event.at < at + 1s) real.insert(trace_.labels[event.job]);
     }
     for (const auto& [job, nodes] : starts_in(play(Pass::backfill, at, queue()))) ours.insert(trace_.labels[job]);
-    scores_.backfill_cycles.count(ours == real, fmt::format("{}: {} for {}", format_instant(at), fmt::join(ours, " "), fmt::join(real, " ")));
+    scores_.backfill_cycles.count(
+        ours == real, fmt::format("{}: {} for {}", format_instant(at), fmt::join(ours, " "), fmt::join(real, " ")));
   }
 
   void score_reasons(const Listings& snapshot) {
@@ -131,8 +137,10 @@ class Follower {
       if (row.at("STATE") != "PENDING" || row.at("REASON") == "None" || job == recording_.job_by_label.end()) continue;
       const std::vector<Job>& jobs = run.state().jobs;
       const auto live = std::ranges::find(jobs, to_id<JobId>(job->second), &Job::id);
-      const std::string_view ours = live == jobs.end() ? "not waiting" : run.why_waiting(to_id<Slot>(live - jobs.begin())).code;
-      scores_.reasons.count(ours == row.at("REASON"), fmt::format("{} job {}: {} for {}", format_instant(snapshot.at), job->first, ours, row.at("REASON")));
+      const std::string_view ours =
+          live == jobs.end() ? "not waiting" : run.why_waiting(to_id<Slot>(live - jobs.begin())).code;
+      scores_.reasons.count(ours == row.at("REASON"), fmt::format("{} job {}: {} for {}", format_instant(snapshot.at),
+                                                                  job->first, ours, row.at("REASON")));
     }
   }
 
@@ -151,7 +159,8 @@ class Follower {
     if (event.kind == Event::Kind::started_by_main) {
       const std::set<std::string> ours = starts_in(play(Pass::main, event.at, {event.job}))[event.job];
       scores_.placements.count(ours == real, fmt::format("job {} ({}): {} for {}", trace_.labels[event.job],
-                                                         trace_.text(trace_.request_of(event.job).options), fmt::join(ours, ","), fmt::join(real, ",")));
+                                                         trace_.text(trace_.request_of(event.job).options),
+                                                         fmt::join(ours, ","), fmt::join(real, ",")));
     }
     // sacct names the nodes but not each one's part, so the model deals them out.
     Options pinned;
@@ -159,9 +168,11 @@ class Follower {
     pinned.set("nodes", std::to_string(real.size()));
     const Run run = play(Pass::main, event.at, {event.job}, pinned);
     for (const Job& job : run.state().jobs) {
-      if (index(job.id) == event.job && job.phase == Phase::running) running_[event.job] = {trace_.submissions[event.job], event.at, job.shares};
+      if (index(job.id) == event.job && job.phase == Phase::running)
+        running_[event.job] = {trace_.submissions[event.job], event.at, job.shares};
     }
-    if (!running_.contains(event.job)) scores_.placements.count(false, fmt::format("job {} does not fit where it ran", trace_.labels[event.job]));
+    if (!running_.contains(event.job))
+      scores_.placements.count(false, fmt::format("job {} does not fit where it ran", trace_.labels[event.job]));
     waiting_.erase(event.job);
   }
 

@@ -15,10 +15,14 @@ using namespace schedcast;
 using namespace schedcast::agreement;
 namespace fs = std::filesystem;
 
-std::string cell(const Score& score) { return score.total() == 0 ? "-" : fmt::format("{} / {}", score.matches, score.total()); }
+std::string cell(const Score& score) {
+  return score.total() == 0 ? "-" : fmt::format("{} / {}", score.matches, score.total());
+}
 
 void print_decisions(const std::deque<Recording>& recordings, bool lists_misses) {
-  fmt::print("| Case | Fair-share factors | Priorities | Backfill cycles | Placements | Reasons |\n|---|---|---|---|---|---|\n");
+  fmt::print(
+      "| Case | Fair-share factors | Priorities | Backfill cycles | Placements | Reasons "
+      "|\n|---|---|---|---|---|---|\n");
   for (const Recording& recording : recordings) {
     if (recording.snapshots.empty()) continue;
     const auto [cycles, placements, reasons] = decisions(recording);
@@ -37,11 +41,14 @@ std::string cells(const WholeRun& run) {
 }
 
 void print_whole_runs(const std::deque<Recording>& recordings) {
-  fmt::print("\n| Case | Real mean wait | Mean wait | Error per job | Mean wait, no `SubmitLine` | Error per job, no `SubmitLine` |\n|---|---|---|---|---|---|\n");
+  fmt::print(
+      "\n| Case | Real mean wait | Mean wait | Error per job | Mean wait, no `SubmitLine` | Error per job, no "
+      "`SubmitLine` |\n|---|---|---|---|---|---|\n");
   for (const Recording& one : recordings) {
     const WholeRun full = whole_run(one.trace, one.folder, one.trace);
     const WholeRun bare = whole_run(without_submit_lines(file_in(one.folder, "sacct.txt")), one.folder, one.trace);
-    fmt::print("| `{}` | {:.0f} s | {} | {} |\n", one.folder.filename().string(), full.real_mean_wait, cells(full), cells(bare));
+    fmt::print("| `{}` | {:.0f} s | {} | {} |\n", one.folder.filename().string(), full.real_mean_wait, cells(full),
+               cells(bare));
   }
   const auto named = [&](const char* name) {
     return std::ranges::find_if(recordings, [&](const Recording& one) { return one.folder.filename() == name; });
@@ -52,7 +59,8 @@ void print_whole_runs(const std::deque<Recording>& recordings) {
     const Recording& to = *named(name);
     const WholeRun full = whole_run(from.trace, to.folder, to.trace);
     const WholeRun bare = whole_run(without_submit_lines(file_in(from.folder, "sacct.txt")), to.folder, to.trace);
-    fmt::print("| `{}`, from the trace of `backfill` | {:.0f} s | {} | {} |\n", name, full.real_mean_wait, cells(full), cells(bare));
+    fmt::print("| `{}`, from the trace of `backfill` | {:.0f} s | {} | {} |\n", name, full.real_mean_wait, cells(full),
+               cells(bare));
   }
 }
 

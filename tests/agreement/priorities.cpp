@@ -38,8 +38,9 @@ Score fair_share_factors(const Recording& recording) {
     for (const auto& [association, row] : rows) fair_share.charge(association, std::stod(row->at("NormUsage")));
     for (const auto& [association, row] : rows) {
       const double ours = fair_share.factor(association);
-      score.count(std::abs(ours - std::stod(row->at("FairShare"))) < 1e-4,
-                  fmt::format("{} {}: {} for {}", format_instant(snapshot.at), row->at("User"), ours, row->at("FairShare")));
+      score.count(
+          std::abs(ours - std::stod(row->at("FairShare"))) < 1e-4,
+          fmt::format("{} {}: {} for {}", format_instant(snapshot.at), row->at("User"), ours, row->at("FairShare")));
     }
   }
   return score;
@@ -47,7 +48,7 @@ Score fair_share_factors(const Recording& recording) {
 
 Score priorities(const Recording& recording) {
   const Trace& trace = recording.trace;
-  const slurm::Site site(recording.config, trace.requests, slurm::find_phases(recording.config, trace, {}), true);
+  const slurm::BoundSite site(recording.config, trace.requests, slurm::find_phases(recording.config, trace, {}), true);
   Score score;
   for (const Listings& snapshot : recording.snapshots) {
     slurm::Priorities priorities(site);
@@ -59,12 +60,14 @@ Score priorities(const Recording& recording) {
       if (job == recording.job_by_label.end()) continue;
       for (slurm::Demand demand : site.demands_of(trace.submissions[job->second].request)) {
         if (site.config.partitions[demand.partition].name != row.at("PARTITION")) continue;
-        demand.base_priority += site.config.priority.weight_fair_share * std::stod(shares.at(*demand.association)->at("FairShare"));
+        demand.base_priority +=
+            site.config.priority.weight_fair_share * std::stod(shares.at(*demand.association)->at("FairShare"));
         demand.association.reset();
         const std::int64_t ours = priorities.of(demand, trace.records[job->second].eligible);
         score.count(std::abs(ours - std::stoll(row.at("PRIORITY"))) <= 1,
-                    fmt::format("{} job {} ({}): {} for {}, of which age {}, size {}", format_instant(snapshot.at), job->first,
-                                trace.text(trace.request_of(job->second).options), ours, row.at("PRIORITY"), row.at("AGE"), row.at("JOBSIZE")));
+                    fmt::format("{} job {} ({}): {} for {}, of which age {}, size {}", format_instant(snapshot.at),
+                                job->first, trace.text(trace.request_of(job->second).options), ours, row.at("PRIORITY"),
+                                row.at("AGE"), row.at("JOBSIZE")));
       }
     }
   }

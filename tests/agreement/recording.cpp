@@ -33,9 +33,14 @@ std::vector<Event> read_log(const Recording& recording) {
     const std::string label(after(*line, "JobId="));
     const auto& jobs = recording.job_by_label;
     if (has("InitPrio=")) {
-      const auto add = [&](std::size_t job) { events.push_back({at, Event::Kind::submitted, job, parse_count(after(*line, "InitPrio="), "InitPrio", 1LL << 32)}); };
+      const auto add = [&](std::size_t job) {
+        events.push_back(
+            {at, Event::Kind::submitted, job, parse_count(after(*line, "InitPrio="), "InitPrio", 1LL << 32)});
+      };
       if (jobs.contains(label)) add(jobs.at(label));
-      for (auto task = jobs.lower_bound(label + "_"); task != jobs.end() && task->first.starts_with(label + "_"); ++task) add(task->second);
+      for (auto task = jobs.lower_bound(label + "_"); task != jobs.end() && task->first.starts_with(label + "_");
+           ++task)
+        add(task->second);
     } else if (has("sched: Allocate")) {
       events.push_back({at, Event::Kind::started_by_main, jobs.at(label)});
     } else if (has("_start_job: Started")) {
@@ -60,7 +65,8 @@ Listing read_listing(std::string_view text) {
     const std::vector<std::string> names = cells(lines.front());
     const std::vector<std::string> values = cells(lines[i]);
     auto& row = rows.emplace_back();
-    for (std::size_t column = 0; column < std::min(names.size(), values.size()); ++column) row.emplace(names[column], values[column]);
+    for (std::size_t column = 0; column < std::min(names.size(), values.size()); ++column)
+      row.emplace(names[column], values[column]);
   }
   return rows;
 }
@@ -73,7 +79,8 @@ std::vector<Listings> read_snapshots(const fs::path& path) {
   if (archive_read_open_filename(tar.get(), path.c_str(), 1 << 16) != ARCHIVE_OK) return {};
   for (archive_entry* entry = nullptr; archive_read_next_header(tar.get(), &entry) == ARCHIVE_OK;) {
     const fs::path name = archive_entry_pathname(entry);
-    const std::map<std::string, Listing Listings::*> kinds{{"squeue.txt", &Listings::squeue}, {"sprio.txt", &Listings::sprio}, {"sshare.txt", &Listings::sshare}};
+    const std::map<std::string, Listing Listings::*> kinds{
+        {"squeue.txt", &Listings::squeue}, {"sprio.txt", &Listings::sprio}, {"sshare.txt", &Listings::sshare}};
     if (!kinds.contains(name.filename())) continue;
     std::string text(archive_entry_size(entry), '\0');
     archive_read_data(tar.get(), text.data(), text.size());

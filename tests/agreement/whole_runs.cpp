@@ -35,7 +35,8 @@ WholeRun whole_run(const Trace& trace, const std::filesystem::path& policy, cons
       const auto truth = real_waits.find(trace.labels[job]);
       if (truth == real_waits.end()) continue;
       const JobResult& result = schedule.jobs[job];
-      if (!started(result.fate)) throw std::runtime_error("job " + std::string(truth->first) + " really ran, but not in the replay");
+      if (!started(result.fate))
+        throw std::runtime_error("job " + std::string(truth->first) + " really ran, but not in the replay");
       const double wait = to_seconds(result.start - result.eligible);
       waits[truth->first].push_back(wait);
       totals[run] += wait;

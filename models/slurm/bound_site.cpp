@@ -1,4 +1,4 @@
-#include "models/slurm/site.hpp"
+#include "models/slurm/bound_site.hpp"
 
 #include <utility>
 
@@ -9,7 +9,10 @@ namespace schedcast::slurm {
 namespace {
 
 NodeFacts facts_of(const Node& node, std::int64_t weight, Granule granule) {
-  NodeFacts facts{.capacity = node.schedulable(), .cpus = static_cast<int>(node.cpus / one_cpu), .threads = node.threads_per_core, .weight = weight};
+  NodeFacts facts{.capacity = node.schedulable(),
+                  .cpus = static_cast<int>(node.cpus / one_cpu),
+                  .threads = node.threads_per_core,
+                  .weight = weight};
   if (granule == Granule::core) facts.granule = node.threads_per_core;
   if (granule == Granule::socket) facts.granule = std::max(1, facts.cpus / node.sockets);
   return facts;
@@ -17,8 +20,12 @@ NodeFacts facts_of(const Node& node, std::int64_t weight, Granule granule) {
 
 }  // namespace
 
-Site::Site(Config settings, const Requests& requests, Phases timer_phases, bool use_shortcuts)
-    : config(std::move(settings)), phases(timer_phases), shortcuts(use_shortcuts), tree(config.associations), filter(config.cluster) {
+BoundSite::BoundSite(Config settings, const Requests& requests, Phases timer_phases, bool use_shortcuts)
+    : config(std::move(settings)),
+      phases(timer_phases),
+      shortcuts(use_shortcuts),
+      tree(config.associations),
+      filter(config.cluster) {
   for (const Node& node : config.cluster.nodes) {
     nodes.push_back(facts_of(node, config.node_weights[nodes.size()], config.selection.granule));
     cpus += nodes.back().cpus;
@@ -35,7 +42,7 @@ Site::Site(Config settings, const Requests& requests, Phases timer_phases, bool 
   admit_all(requests, *this);
 }
 
-std::vector<Share> Site::place_on_empty(const Shape& shape, const NodeSet& among) const {
+std::vector<Share> BoundSite::place_on_empty(const Shape& shape, const NodeSet& among) const {
   std::vector<Offer> offers;
   shape.nodes->any_shared_with(among, [&](NodeId id) {
     const NodeFacts& node = nodes[index(id)];

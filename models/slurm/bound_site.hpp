@@ -47,10 +47,10 @@ struct PartitionFacts {
 };
 
 // A configuration bound to a workload's requests. Runs share it.
-struct Site {
-  Site(Config settings, const Requests& requests, Phases timer_phases, bool use_shortcuts);
-  Site(const Site&) = delete;
-  Site& operator=(const Site&) = delete;
+struct BoundSite {
+  BoundSite(Config settings, const Requests& requests, Phases timer_phases, bool use_shortcuts);
+  BoundSite(const BoundSite&) = delete;
+  BoundSite& operator=(const BoundSite&) = delete;
 
   [[nodiscard]] std::span<const Demand> demands_of(RequestId request) const {
     const Verdict& verdict = verdicts[index(request)];
