@@ -92,7 +92,7 @@ bool can_continue_cell(CellForm form, std::string_view delimiter, std::string_vi
 struct Way {
   static constexpr int impossible = 1 << 30;
   int cost = impossible;
-  std::uint16_t strays_before = 0;
+  std::size_t strays_before = 0;
   bool is_tied = false;
 
   void consider(const Way& other) {
@@ -138,7 +138,7 @@ Fit join_pieces(std::span<const SacctColumn> columns, std::string_view delimiter
   for (std::size_t column = 0; column < columns.size(); ++column) {
     const CellForm form = columns[column].form;
     const int cost_of_stray = std::max(static_cast<int>(form) - static_cast<int>(flags), 0);
-    for (std::uint16_t before = 0; before <= strays; ++before) {
+    for (std::size_t before = 0; before <= strays; ++before) {
       Way next = way(column, before);
       next.strays_before = before;
       std::string_view cell = pieces[column + before];

@@ -72,7 +72,8 @@ void SacctHistory::add(const SacctRow& row) {
   if (entry.record.ran()) entry.record.hosts = builder_.intern(row[node_list]);
   read_request(row, entry);
 
-  if (id->tasks.ids.size() > 1 && (listed_tasks_ += id->tasks.ids.size()) > most_listed_tasks) {
+  if (id->tasks.ids.size() > 1) listed_tasks_ += id->tasks.ids.size();
+  if (listed_tasks_ > most_listed_tasks) {
     throw ValueError(fmt::format("the waiting arrays have over {} tasks", format_count(most_listed_tasks)),
                      "remove the largest of their rows");
   }
