@@ -88,16 +88,27 @@ bool can_continue_cell(CellForm form, std::string_view delimiter, std::string_vi
   return delimiter == "," && (earlier == std::string_view::npos || (earlier > 0 && cell[earlier - 1] != ','));
 }
 
+// A submit line can come from another program, but any other way to read the row is likelier.
+constexpr int cost_of_odd_program = 1 << 20;
+
+int cost_of_beginning(const SacctColumn& column, std::string_view piece) {
+  if (column.field != Field::submit_line || piece.empty()) return 0;
+  const std::string_view program = piece.substr(0, piece.find(' '));
+  return program.ends_with("sbatch") || program.ends_with("srun") || program.ends_with("salloc") ? 0
+                                                                                                 : cost_of_odd_program;
+}
+
 // The best way found to fill some columns with a given number of stray delimiters.
 struct Way {
   static constexpr int impossible = 1 << 30;
   int cost = impossible;
   std::size_t strays_before = 0;
-  bool is_tied = false;
+  bool has_rival = false;
 
   void consider(const Way& other) {
-    if (other.cost == cost) is_tied = true;
+    const bool are_rivals = std::abs(other.cost - cost) < cost_of_odd_program / 2;
     if (other.cost < cost) *this = other;
+    has_rival = has_rival || are_rivals;
   }
 };
 
@@ -143,6 +154,7 @@ Fit join_pieces(std::span<const SacctColumn> columns, std::string_view delimiter
       next.strays_before = before;
       std::string_view cell = pieces[column + before];
       if (next.cost == Way::impossible || !can_begin_cell(form, cell)) continue;
+      next.cost += cost_of_beginning(columns[column], cell);
       for (std::size_t used = before;; ++used, next.cost += cost_of_stray) {
         way(column + 1, used).consider(next);
         if (used == strays || !can_continue_cell(form, delimiter, cell, pieces[column + used + 1])) break;
@@ -160,7 +172,7 @@ Fit join_pieces(std::span<const SacctColumn> columns, std::string_view delimiter
     used = before;
   }
   pieces = std::move(cells);
-  return best.is_tied ? Fit::guessed : Fit::certain;
+  return best.has_rival ? Fit::guessed : Fit::certain;
 }
 
 }  // namespace schedcast

@@ -296,15 +296,19 @@ TEST(SacctRows, TellJobsThatNeverRanFromThoseThatDid) {
   EXPECT_EQ(noted(trace, "resized"), 1);
 }
 
-TEST(SacctRows, ABarMayBelongToTheConstraint) {
+TEST(SacctRows, ABarMayBelongToTheConstraintTheNameOrTheLine) {
   const Trace trace = from_text(
-      "JobID|Submit|Elapsed|Constraints|JobName|NCPUS|SubmitLine\n"
-      "1|1709539200|00:01:00|a|b|solve|2|sbatch -C a|b job.sh\n"
-      "2|1709539200|00:01:00||a|b|2|sbatch job.sh\n");
-  EXPECT_EQ(trace.text(trace.request_of(0).features), "a|b");
-  EXPECT_EQ(trace.text(trace.records[0].name), "solve");
-  EXPECT_EQ(trace.text(trace.request_of(1).features), "");
-  EXPECT_EQ(trace.text(trace.records[1].name), "a|b");
+      "JobID|Submit|Elapsed|NCPUS|Constraints|JobName|SubmitLine\n"
+      "1|1709539200|00:01:00|2|a|b|solve|sbatch -C a|b job.sh\n"
+      "2|1709539200|00:01:00|2||a|b|sbatch -J a|b job.sh\n"
+      "3|1709539200|00:01:00|2|a|wrap|sbatch --wrap=ls|wc\n");
+  std::vector<std::string> jobs;
+  for (const std::string& label : labels_of(trace)) {
+    jobs.push_back(fmt::format("'{}' needs '{}'", trace.text(record_of(trace, label).name),
+                               trace.text(request_of(trace, label).features)));
+  }
+  EXPECT_THAT(jobs, ElementsAre("'solve' needs 'a|b'", "'a|b' needs ''", "'wrap' needs 'a'"));
+  EXPECT_EQ(noted(trace, "it is a guess which"), 1) << "job 1 might be named 'b|solve'";
 }
 
 TEST(SacctRows, MayHaveBeenSavedByASpreadsheet) {
