@@ -13,7 +13,8 @@ namespace {
 
 std::string parse_past_day(std::string_view text, std::string_view what) {
   const Instant at = Calendar().parse(text, what).earlier;
-  if (to_number(text) || at > std::chrono::system_clock::now() || at < Instant{}) {
+  const Instant now = std::chrono::floor<Duration>(std::chrono::system_clock::now());
+  if (to_number(text) || at > now || at < Instant{}) {
     throw ValueError(fmt::format("{} is {}", what, quote(text)), "give a day in the past, as in 2024-03-04");
   }
   const std::string stamp = format_instant(at);

@@ -68,6 +68,7 @@ std::vector<SettingChange> changed_settings(std::span<const SettingValue> before
   };
   for (const SettingValue& setting : after) {
     const auto found = old_paths.find(folded(setting.path()));
+    if (setting.moot || (found != old_paths.end() && found->second->moot)) continue;
     if (found == old_paths.end()) {
       if (!goes_with_object(setting, old_paths)) add(setting, std::nullopt, setting.value);
       continue;
@@ -77,7 +78,7 @@ std::vector<SettingChange> changed_settings(std::span<const SettingValue> before
     if (!same) add(setting.modelled ? old : setting, old.value, setting.value);
   }
   for (const SettingValue& setting : before) {
-    if (new_paths.contains(folded(setting.path())) || goes_with_object(setting, new_paths)) continue;
+    if (setting.moot || new_paths.contains(folded(setting.path())) || goes_with_object(setting, new_paths)) continue;
     add(setting, setting.value, std::nullopt);
   }
   if (!refused.empty()) refuse(refused);

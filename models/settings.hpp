@@ -17,6 +17,8 @@ struct SettingValue {
   std::string value;   // in human units if it is modelled, else as written
   bool modelled = true;
   Location where;  // of one that is not modelled
+  // It tunes something that this policy turns off, so the other policy may have any value.
+  bool moot = false;
 
   [[nodiscard]] std::string path() const;
   // By its path, its name or a part of its name, in any letter case.

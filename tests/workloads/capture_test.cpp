@@ -108,6 +108,7 @@ TEST_F(Capture, FailsAndLeavesNothingRatherThanSaveAPart) {
     EXPECT_TRUE(fs::is_empty(scratch_.path("out"))) << c.fault;
     fs::remove(file);
   }
+  EXPECT_THAT(simulate({"capture", "slurm", site_, "--from", "2999-01-01"}).err, HasSubstr("give a day in the past"));
 }
 
 TEST_F(Capture, AnOperatorSeesThroughPrivateDataAndPrioritiesAreOptional) {

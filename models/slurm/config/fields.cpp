@@ -88,6 +88,11 @@ void Fields::add_unmodelled(const Entry& entry, bool listed) {
   if (listed) config_.unmodelled.push_back({setting.path(), entry.value, entry.where});
 }
 
+void Fields::pass_over_as_moot(std::string_view key) {
+  take(key);
+  config_.settings.push_back({.object = object_, .name = std::string(key), .moot = true});
+}
+
 void Fields::add_unknown(const Entry& entry) {
   add_unmodelled(entry);
   if (!entry.from_set || config_.settings.back().is_among(waived_)) return;

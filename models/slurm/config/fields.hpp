@@ -74,6 +74,7 @@ class Fields {
 
   // `listed` says whether it has an effect worth a line in the result. Either way it may not be changed.
   void add_unmodelled(const Entry& entry, bool listed = true);
+  void pass_over_as_moot(std::string_view key);
   void finish();
 
  private:

@@ -151,6 +151,11 @@ void read_schedulers(Fields& fields, MainScheduler& main, Backfill& backfill) {
   bool backfills = true;
   fields.choose<bool>("SchedulerType", backfills, {{"sched/backfill", true}, {"sched/builtin", false}});
   if (!backfills) backfill.interval.reset();
+  if (backfill.interval) return;
+  for (const char* cut_off :
+       {"bf_continue", "bf_max_time", "bf_yield_interval", "bf_yield_rpc_cnt", "bf_yield_sleep"}) {
+    fields.pass_over_as_moot(fmt::format("SchedulerParameters.{}", cut_off));
+  }
 }
 
 void read_priority_flags(Fields& fields, Priority& priority) {

@@ -359,6 +359,9 @@ TEST_F(SlurmConfig, RefusesAChangeThatTheReplayWouldNotShow) {
     const Texts sets{assignment};
     EXPECT_THAT(error_of([&] { read_small(sets); }), HasSubstr(fault));
   }
+  // With backfill off, its cut-offs cannot matter.
+  EXPECT_THAT(changes(read_small(), read_small({"SchedulerType=sched/builtin", "SchedulerParameters.bf_continue=no"})),
+              ElementsAre("SchedulerType sched/backfill -> sched/builtin"));
   options_.waived = {"preemptmode", "Novelty", "user.j.doe.MaxJobs"};
   const Config waived = read_small({"PreemptMode=REQUEUE", "Novelty=1", "user.j.doe@phys.MaxJobs=2"});
   EXPECT_THAT(changes(read_small(), waived, options_.waived), Contains("PreemptMode unset -> REQUEUE"));
