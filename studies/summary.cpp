@@ -1,7 +1,6 @@
 #include "studies/summary.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <span>
 #include <utility>
 
@@ -18,17 +17,33 @@ double bounded_slowdown_of(const JobResult& job) {
   return std::max(1.0, to_seconds(job.end - job.eligible) / to_seconds(std::max<Duration>(job.end - job.start, 10s)));
 }
 
-// Reorders the values.
+// Overwrites the values.
 std::optional<Distribution> describe(std::span<double> values) {
   if (values.empty()) return std::nullopt;
-  const auto rank = [&](std::size_t percent) {
-    return values.begin() + divide_up(static_cast<std::int64_t>(values.size() * percent), 100) - 1;
+  double sum = 0;
+  double least = values.front();
+  double most = least;
+  for (const double value : values) {
+    sum += value;
+    least = std::min(least, value);
+    most = std::max(most, value);
+  }
+  // Most jobs do not wait at all, and need not be ranked.
+  auto end = values.begin();
+  for (const double value : values) {
+    *end = value;
+    end += value > least ? 1 : 0;
+  }
+  const auto ties = values.end() - end;
+  auto unranked = values.begin();
+  const auto percentile = [&](std::int64_t percent) {
+    const std::int64_t rank = divide_up(std::ssize(values) * percent, 100) - 1 - ties;
+    if (rank < 0) return least;
+    std::nth_element(unranked, values.begin() + rank, end);
+    unranked = values.begin() + rank;
+    return *unranked;
   };
-  const double mean = std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
-  std::nth_element(values.begin(), rank(50), values.end());
-  const double median = *rank(50);
-  std::nth_element(rank(50), rank(95), values.end());
-  return Distribution{mean, median, *rank(95), *std::max_element(rank(95), values.end())};
+  return Distribution{sum / static_cast<double>(values.size()), percentile(50), percentile(95), most};
 }
 
 class Summarizer {
