@@ -23,3 +23,10 @@ gtest_discover_tests(schedcast_tests DISCOVERY_MODE PRE_TEST)
 # It runs in real time, so nothing may compete with it. It skips unless it has root and the packages of `./dev rigs`.
 add_test(NAME LiveSlurm COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/live/slurm_test.py $<TARGET_FILE:simulate>)
 set_tests_properties(LiveSlurm PROPERTIES SKIP_RETURN_CODE 77 RUN_SERIAL ON TIMEOUT 300 LABELS live)
+
+# Debian's h5py is installed for the system's Python.
+find_program(SYSTEM_PYTHON python3 HINTS /usr/bin REQUIRED)
+foreach(page README.md docs/policies.md docs/results.md docs/traces.md scenarios/gpu-overcommit/README.md)
+  add_test(NAME Examples.${page} COMMAND ${SYSTEM_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/run_examples.py
+                                         $<TARGET_FILE:simulate> ${PROJECT_SOURCE_DIR}/${page})
+endforeach()
