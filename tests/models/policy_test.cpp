@@ -32,7 +32,7 @@ TEST_F(PolicyFile, AmendsAndAddsToWhatItExtends) {
     "events": [{"drain": "g[1-2]", "at": "1970-01-01T01:00:00Z", "until": 7200}]
   })");
   EXPECT_EQ(model.scheduler_name, "fcfs");
-  EXPECT_EQ(model.scheduler->pause_after_node_failure(), 0ms);
+  EXPECT_EQ(model.scheduler->pause_after_node_failure(RequestId{}), 0ms);
   const std::vector<Node>& nodes = model.cluster->nodes;
   ASSERT_EQ(nodes.size(), 4);
   EXPECT_EQ(nodes[0].schedulable(), (Resources{16'000, 16'000, 65'536}));

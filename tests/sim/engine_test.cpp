@@ -336,7 +336,7 @@ class NewestFirst final : public Scheduler {
   [[nodiscard]] std::unique_ptr<Scheduler> clone() const override { return std::make_unique<NewestFirst>(*this); }
   [[nodiscard]] Admission admit(RequestId /*request*/) const override { return {.time_limit = 1h}; }
   [[nodiscard]] const Reason& why_waiting(Slot /*job*/, const State& /*state*/) const override { return displaced; }
-  [[nodiscard]] std::optional<Duration> pause_after_node_failure() const override { return none; }
+  [[nodiscard]] std::optional<Duration> pause_after_node_failure(RequestId /*request*/) const override { return none; }
 
   Instant react(const Batch& batch, const State& state, Control& control) override {
     const Share cpu{.amount = {.cpus = one_cpu}};
