@@ -67,7 +67,7 @@ class Conservative final : public TextbookScheduler {
     for (const Share& share : shares) {
       profiles_[index(share.node)].forget_before(now_);
       profiles_[index(share.node)].add(from, to, share.amount);
-      freed_.touch(share.node, ++clock_);
+      freed_.touch(share.node, ++clock_, {from, to});
     }
   }
 
@@ -77,7 +77,7 @@ class Conservative final : public TextbookScheduler {
   }
 
   void follow_nodes() {
-    up_->for_each([&](NodeId node) { freed_.touch(node, ++clock_); });
+    up_->for_each([&](NodeId node) { freed_.touch(node, ++clock_, {now_, never}); });
     for (Waiting& waiting : queue_) {
       const auto is_up = [&](const Share& share) { return up_->has(share.node); };
       if (!std::ranges::all_of(shares_[index(waiting.job)], is_up)) lift(waiting);
@@ -94,6 +94,7 @@ class Conservative final : public TextbookScheduler {
 
   // Moves each job, in order, to an earlier slot if there is one.
   void compress() {
+    freed_.next_round();
     for (Waiting& waiting : queue_) {
       if (waiting.start <= now_) continue;
       const Instant from = rules().shortcuts ? earliest_conceivable(waiting) : now_;
@@ -118,25 +119,26 @@ class Conservative final : public TextbookScheduler {
       for (const Share& share : shares) shift(share, Resources{} - share.amount);
       return;
     }
-    for (const Share& share : shares) freed_.touch(share.node, ++clock_);
+    for (const Share& share : shares) freed_.touch(share.node, ++clock_, {before, before + waiting.limit});
     shares.swap(trial_);
     waiting.start = start;
     waiting.planned_at = ++clock_;
     take(shares, start, start + waiting.limit);
   }
 
-  // A bound on where a planned job could move, found without lifting it: a new slot must use a node on which something
+  // A bound on where a planned job could move, found without lifting it: a new slot must use something that
   // came free since the job was last checked, and on its own nodes the job makes room for itself from its start on.
   [[nodiscard]] Instant earliest_conceivable(const Waiting& waiting) const {
     const Shape& shape = *waiting.shape;
     const std::vector<Share>& shares = shares_[index(waiting.job)];
     Instant earliest = never;
-    freed_.since(waiting.checked_at, [&](NodeId node) {
+    freed_.since(waiting.checked_at, [&](NodeId node, FreedNodes::Stretch freed) {
       if (!shape.nodes->has(node) || !up_->has(node)) return false;
       const Instant enough_at = std::ranges::binary_search(shares, node, {}, &Share::node) ? waiting.start : never;
       const auto fits = [&](const Resources& free) { return shape.part_fits(node, free); };
-      const Instant before = std::min(earliest, waiting.start);
-      earliest = std::min(earliest, profiles_[index(node)].earliest(fits, now_, before, waiting.limit, enough_at));
+      const Instant before = std::min({earliest, waiting.start, freed.to});
+      const Instant from = std::max(now_, freed.from - waiting.limit);
+      earliest = std::min(earliest, profiles_[index(node)].earliest(fits, from, before, waiting.limit, enough_at));
       return earliest == now_;
     });
     return earliest;
