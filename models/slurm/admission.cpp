@@ -120,10 +120,13 @@ class Admitter {
                   .limit = limit,
                   .usage_factor = standing.qos->usage_factor,
                   .priority_is_fixed = options.has("priority")};
-    demand.base_priority = demand.priority_is_fixed ? static_cast<double>(number_option(options, "priority"))
-                                                    : priority_.base(demand, *standing.qos, fit.trial_cpus,
-                                                                     requests_.text(request.gpu_type)) -
-                                                          static_cast<double>(number_option(options, "nice"));
+    const auto base = [&](std::int64_t cpus) {
+      if (demand.priority_is_fixed) return static_cast<double>(number_option(options, "priority"));
+      return priority_.base(demand, *standing.qos, cpus, requests_.text(request.gpu_type)) -
+             static_cast<double>(number_option(options, "nice"));
+    };
+    demand.first_base_priority = demand.base_priority = base(fit.shape->cpus());
+    if (fit.trial_cpus != fit.shape->cpus()) demand.base_priority = base(fit.trial_cpus);
     site_.demands.push_back(demand);
     site_.users = users_.size();
     return fit;
@@ -146,7 +149,7 @@ class Admitter {
 
     // In Slurm's order: what no node offers is refused, while what is merely too large for the partition is accepted.
     const auto takes_a_unit = [&](NodeId node) {
-      return shape.need.units(node, site_.nodes[index(node)], site_.nodes[index(node)].capacity) > 0;
+      return shape.need.offer(node, site_.nodes[index(node)], site_.nodes[index(node)].capacity).units > 0;
     };
     if (!shape.nodes->any_shared_with(facts.nodes, takes_a_unit)) return {.refusal = &reasons::no_such_configuration};
     if (shape.min_nodes > std::min(facts.nodes.count(), partition.max_nodes.value_or(unbounded)) ||

@@ -44,7 +44,6 @@ void BackfillCycle::run(Controller& controller) {
           result == Result::planned ? 1 : settings.max_job_array_resv + 1;
     }
   }
-  memory_.expire_by(plan_.next_slot(now_));
   if (const auto endings = controller.outlook.endings(); !endings.empty()) memory_.expire_by(endings.front().at);
 }
 
@@ -89,9 +88,11 @@ bool BackfillCycle::may_plan(Controller& controller, const Queue::Entry& entry) 
 // Leaves in `candidates_` the nodes that the plan has free throughout the job. Returns the next time worth a trial.
 Instant BackfillCycle::find_candidates(Controller& controller, const Demand& demand, Instant trial) {
   const Duration length = planned_length(demand.limit);
-  candidates_ = *demand.shape->nodes;
+  candidates_ = controller.site->partitions[demand.partition].nodes;
   candidates_ &= controller.state().machine.up();
+  // Slurm notes this before it looks at the job's features.
   const Instant later = plan_.next_release(candidates_, trial, trial + length);
+  candidates_ &= *demand.shape->nodes;
   plan_.exclude(candidates_, trial, trial + length);
   // As time passes, a trial from now reaches into the next slot.
   if (trial == now_) memory_.expire_by(plan_.next_slot(now_ + length) - length);
@@ -126,7 +127,7 @@ BackfillCycle::Result BackfillCycle::try_entry(Controller& controller, const Que
       continue;
     }
     if (is_beyond_window(start)) break;
-    if (std::cmp_greater_equal(plan_.slots(), settings.node_space_size.value_or(settings.max_job_test)))
+    if (std::cmp_greater_equal(plan_.records(), settings.node_space_size.value_or(settings.max_job_test)))
       return Result::table_full;
 
     const Instant from = round_down(start);
@@ -139,6 +140,7 @@ BackfillCycle::Result BackfillCycle::try_entry(Controller& controller, const Que
       continue;
     }
     plan_.reserve(controller.chosen(), from, to);
+    memory_.expire_by(from > now_ ? from : to);
     if (settings.job_part_count_reserve > 0) ++tally(Tally::reserved_in_partition, demand.partition);
     if (settings.one_resv_per_job) ++tally(Tally::job, index(entry.job));
     return Result::planned;

@@ -12,7 +12,7 @@ class BasePriority {
  public:
   explicit BasePriority(const BoundSite& site);
 
-  // `cpus` are those of the job's trial placement, which is what Slurm takes for its size.
+  // `cpus` are those that count as the job's size.
   [[nodiscard]] double base(const Demand& demand, const Qos& qos, std::int64_t cpus, std::string_view gpu_type) const;
 
  private:

@@ -46,13 +46,13 @@ std::vector<Share> BoundSite::place_on_empty(const Shape& shape, const NodeSet& 
   std::vector<Offer> offers;
   shape.nodes->any_shared_with(among, [&](NodeId id) {
     const NodeFacts& node = nodes[index(id)];
-    if (const int units = shape.need.units(id, node, node.capacity); units > 0) offers.push_back({id, units});
+    if (const Offer offer = shape.need.offer(id, node, node.capacity); offer.units > 0) offers.push_back(offer);
     return false;
   });
   NodeChooser chooser;
   std::vector<Share> shares;
   if (!chooser.choose(shape, nodes, offers)) return shares;
-  for (const Offer& part : chooser.deal(shape, config.selection.pack_nodes, nodes)) {
+  for (const Offer& part : chooser.deal(shape, nodes)) {
     const NodeFacts& node = nodes[index(part.node)];
     shares.push_back(shape.need.share(part.node, node, node.capacity, part.units));
   }

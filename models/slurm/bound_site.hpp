@@ -24,6 +24,8 @@ struct Demand {
   Duration limit = century;
   double usage_factor = 1;
   // The part of its priority that neither time nor usage changes, or all of it where an administrator set it.
+  // Job size counts the CPUs asked for until a tick has followed backfill's trial placement, and then those placed.
+  double first_base_priority = 0;
   double base_priority = 0;
   bool priority_is_fixed = false;
 };
@@ -58,6 +60,10 @@ struct BoundSite {
   }
   // What the shape would get on these nodes if they were empty; nothing if it can never fit on them.
   [[nodiscard]] std::vector<Share> place_on_empty(const Shape& shape, const NodeSet& among) const;
+  // Whether an admitted shape needs nodes other than these.
+  [[nodiscard]] bool lacks_nodes(const Shape& shape, const NodeSet& among) const {
+    return !among.covers(*shape.nodes) && place_on_empty(shape, among).empty();
+  }
 
   const Config config;
   const Phases phases;

@@ -19,11 +19,10 @@ Phases find_phases(const Config& config, const Trace& trace, const Calendar& cal
     if (beat <= start + 1s) start = beat;
   }
   start = whole_second(start);
-  // Within its second, each timer is put where it usually is: a tick first, then backfill, then the loop.
-  return {.loop = start + 700ms,
-          .priority = start,
-          .backfill = (backfilled != never ? whole_second(backfilled) : start) + 400ms,
-          .calendar = calendar};
+  // The controller starts backfill first, and the other two a quarter of a second later. Where they lie in their second
+  // is unknown. They are put late in it, since a job recorded in the second of a pass was mostly seen by that pass.
+  const Instant beat = backfilled != never ? whole_second(backfilled) : start;
+  return {.loop = start + 900ms, .priority = start + 890ms, .backfill = beat + 630ms, .calendar = calendar};
 }
 
 MainTimer::Pass MainTimer::advance(Instant now, bool has_news) {

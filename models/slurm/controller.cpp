@@ -75,7 +75,7 @@ void Controller::start(const Queue::Entry& entry) {
   const Config& config = site->config;
   const Demand& demand = *entry.demand;
   shares_.clear();
-  for (const Offer& part : chooser_.deal(*demand.shape, config.selection.pack_nodes, site->nodes)) {
+  for (const Offer& part : chooser_.deal(*demand.shape, site->nodes)) {
     shares_.push_back(demand.shape->need.share(part.node, site->nodes[index(part.node)],
                                                state().machine.free(part.node), part.units));
   }
@@ -85,11 +85,6 @@ void Controller::start(const Queue::Entry& entry) {
   queue.remove(entry.job);
   track(entry.job, &demand);
   ++changes_;
-}
-
-bool Controller::lacks_nodes(const Demand& demand, const Machine& machine) const {
-  const bool all_up = machine.up().covers(*demand.shape->nodes);
-  return !all_up && site->place_on_empty(*demand.shape, machine.up()).empty();
 }
 
 void Memory::begin(Controller& controller) {

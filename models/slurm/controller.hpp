@@ -29,8 +29,6 @@ class Controller {
   [[nodiscard]] const NodeSet& chosen() const { return chosen_; }
   // On the nodes last selected at step 0.
   void start(const Queue::Entry& entry);
-  // Whether the nodes that are down keep it from ever starting.
-  [[nodiscard]] bool lacks_nodes(const Demand& demand, const Machine& machine) const;
 
   const BoundSite* site;
   Priorities priorities;

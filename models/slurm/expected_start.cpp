@@ -57,7 +57,8 @@ Instant expected_start(Controller& controller, const Demand& demand, const NodeS
       if (origin == never) origin = next_on_grid(ending.at + 1s, Instant{}, first_batch);
       last_end = ending.at;
       // It is the next job of the whole cluster that closes a batch, not the next on these nodes.
-      if (step < endings.size() && endings[step].at > origin + length) break;
+      if (config.selection.granule == Granule::node || (step < endings.size() && endings[step].at > origin + length))
+        break;
     }
     if (last_end == never || (ends_with_batch && last_end > give_up_after)) return never;
     if (room.might_hold(*demand.shape) && controller.select(demand, step, among)) {

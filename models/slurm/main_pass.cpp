@@ -22,9 +22,8 @@ void MainPass::run(Controller& controller, MainTimer::Pass pass) {
   const MainScheduler& settings = site.config.main;
   Queue& queue = controller.queue;
   memory_.begin(controller);
-  open_nodes_ = controller.state().machine.up();
+  closed_.reset(controller.state().machine);
   tried_.assign(site.partitions.size(), 0);
-  is_closed_.assign(site.partitions.size(), 0);
   failed_arrays_.clear();
   saw_whole_queue_ = true;
 
@@ -44,37 +43,28 @@ void MainPass::run(Controller& controller, MainTimer::Pass pass) {
       return;
     }
 
-    if (is_closed_[demand.partition] == 0) {
-      candidates_ = *demand.shape->nodes;
-      candidates_ &= open_nodes_;
-      if (controller.might_start(demand, candidates_) && controller.select(demand, 0, candidates_)) {
-        controller.start(*entry);
-        if (++starts == settings.max_job_start) return;
-        continue;
-      }
-      if (blocks(controller, *entry)) close_nodes(site, demand);
-      if (site.shortcuts && open_nodes_.empty()) return;
+    if (try_entry(controller, *entry)) {
+      if (++starts == settings.max_job_start) return;
+      continue;
     }
+    if (site.shortcuts && closed_.open().empty()) return;
     if (entry->array != GroupId::none) failed_arrays_.push_back(array);
-    // The rest of the line would only use up depth.
-    if (pass == MainTimer::Pass::full && is_closed_[demand.partition] != 0) {
-      queue.leave_line();
-    }
+    // In a limited pass the rest of the line still uses up depth.
+    if (pass == MainTimer::Pass::full && closed_.has_partition_of(demand)) queue.leave_line();
   }
 }
 
-bool MainPass::blocks(Controller& controller, const Queue::Entry& entry) {
-  return may_reserve(controller, entry, memory_) && !controller.lacks_nodes(*entry.demand, controller.state().machine);
-}
-
-void MainPass::close_nodes(const BoundSite& site, const Demand& demand) {
-  const Shape& shape = *demand.shape;
-  if (shape.required != nullptr && shape.required->count() >= shape.min_nodes) {
-    open_nodes_ -= *shape.required;
-    return;
+bool MainPass::try_entry(Controller& controller, const Queue::Entry& entry) {
+  const Demand& demand = *entry.demand;
+  if (closed_.has_partition_of(demand)) return false;
+  candidates_ = *demand.shape->nodes;
+  candidates_ &= closed_.open();
+  if (controller.might_start(demand, candidates_) && controller.select(demand, 0, candidates_)) {
+    controller.start(entry);
+    return true;
   }
-  open_nodes_ -= site.partitions[demand.partition].nodes;
-  is_closed_[demand.partition] = 1;
+  if (may_reserve(controller, entry, memory_)) closed_.close_for(demand);
+  return false;
 }
 
 }  // namespace schedcast::slurm

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "models/slurm/closed_nodes.hpp"
 #include "models/slurm/controller.hpp"
 
 namespace schedcast::slurm {
@@ -9,22 +10,23 @@ namespace schedcast::slurm {
 // The main scheduler: it starts jobs in order, and the first that does not fit closes its partition's nodes.
 class MainPass {
  public:
+  explicit MainPass(const BoundSite& site) : closed_(site) {}
+
   void run(Controller& controller, MainTimer::Pass pass);
   // The first time at which a pass of that kind might start a job, if no event comes and the order stays.
   [[nodiscard]] Instant idle_until(Controller& controller, MainTimer::Pass pass);
 
  private:
-  [[nodiscard]] bool blocks(Controller& controller, const Queue::Entry& entry);
-  void close_nodes(const BoundSite& site, const Demand& demand);
+  // Returns whether the job started.
+  bool try_entry(Controller& controller, const Queue::Entry& entry);
 
   Memory memory_;
   bool saw_whole_queue_ = false;
 
   // Valid during a pass.
-  NodeSet open_nodes_;
+  ClosedNodes closed_;
   NodeSet candidates_;
   std::vector<std::int64_t> tried_;  // by partition
-  std::vector<std::uint8_t> is_closed_;
   std::vector<std::pair<GroupId, std::uint32_t>> failed_arrays_;
 };
 

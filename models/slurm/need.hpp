@@ -20,6 +20,13 @@ struct NodeFacts {
   std::int64_t weight = 1;
 };
 
+// What a node can take of a job.
+struct Offer {
+  NodeId node;
+  int units = 0;
+  int cpus = 0;  // usable by the job, by which the selector ranks nodes
+};
+
 // What a job needs of each of its nodes, whatever its size. A job is a number of units: tasks or, where GPUs are
 // counted for the whole job, GPUs.
 struct Need {
@@ -40,11 +47,11 @@ struct Need {
 
   auto operator<=>(const Need&) const = default;
 
-  // The rule of what fits: how many units the node can take, or 0.
-  [[nodiscard]] int units(NodeId id, const NodeFacts& node, const Resources& free) const {
-    if (exclusive && free.cpus != node.capacity.cpus) return 0;
+  // The rule of what fits: what the node can take.
+  [[nodiscard]] Offer offer(NodeId id, const NodeFacts& node, const Resources& free) const {
+    if (exclusive && free.cpus != node.capacity.cpus) return {id};
     const std::int64_t memory = free.memory_mib - memory_per_node;
-    if (memory < 0 || (all_memory && free.memory_mib != node.capacity.memory_mib)) return 0;
+    if (memory < 0 || (all_memory && free.memory_mib != node.capacity.memory_mib)) return {id};
     int cpus =
         static_cast<int>((gpu_kinds != nullptr ? free.cpus : std::min(free.cpus, free.cpus_without_gpu)) / one_cpu);
     if (exclusive) cpus = node.cpus;
@@ -54,16 +61,17 @@ struct Need {
     }
     if (node.granule > 1) cpus -= cpus % node.granule;
     if (one_thread_per_core || one_task_per_core) cpus /= node.threads;
-    if (cpus < min_cpus) return 0;
+    if (cpus < min_cpus) return {id};
 
     int fitting = cpus_per_unit == 1 ? cpus : cpus_per_unit == 0 ? unbounded : cpus / cpus_per_unit;
     if (gpu_kinds != nullptr) {
       const int gpus = count_gpus(free, (*gpu_kinds)[index(id)]) - gpus_per_node;
-      if (gpus < 0) return 0;
+      if (gpus < 0) return {id};
       if (gpus_per_unit > 0) fitting = std::min(fitting, gpus / gpus_per_unit);
     }
     if (memory_per_unit > 0) fitting = static_cast<int>(std::min<std::int64_t>(fitting, memory / memory_per_unit));
-    return fitting < min_units ? 0 : std::min(fitting, max_units);
+    if (fitting < min_units) return {id};
+    return {id, std::min(fitting, max_units), fitting * std::max(cpus_per_unit, 1)};
   }
 
   // What that many units take of the node, after rounding.

@@ -21,7 +21,6 @@ bool NodeChooser::choose(const Shape& shape, std::span<const NodeFacts> nodes, s
     const auto dropped = [&](const Offer& offer) { return offer.units == smallest && !is_required(shape, offer); };
     if (std::erase_if(offers, dropped) == 0) return false;
   }
-  if (!std::ranges::is_sorted(chosen_, {}, &Offer::node)) std::ranges::sort(chosen_, {}, &Offer::node);
   return true;
 }
 
@@ -56,10 +55,11 @@ void NodeChooser::take_best_stretches(const Shape& shape, std::span<const NodeFa
           last.weight == weight) {
         ++last.count;
         last.units += offers[i].units;
+        last.cpus += offers[i].cpus;
         continue;
       }
     }
-    stretches_.push_back({i, 1, offers[i].units, weight});
+    stretches_.push_back({i, 1, offers[i].units, offers[i].cpus, weight});
   }
 
   while (wants_more(shape) && !stretches_.empty()) {
@@ -68,7 +68,7 @@ void NodeChooser::take_best_stretches(const Shape& shape, std::span<const NodeFa
     // The lightest; then the smallest that suffices alone; failing that, the largest.
     const auto best = std::ranges::min_element(stretches_, {}, [&](const Stretch& stretch) {
       const bool suffices = stretch.units >= units && stretch.count >= count;
-      return std::tuple{stretch.weight, !suffices, suffices ? stretch.units : -stretch.units};
+      return std::tuple{stretch.weight, !suffices, suffices ? stretch.cpus : -stretch.cpus};
     });
     take_from(shape, offers.subspan(best->first, best->count));
     stretches_.erase(best);
@@ -79,7 +79,7 @@ void NodeChooser::take_from(const Shape& shape, std::span<const Offer> stretch) 
   if (shape.wanted_nodes - nodes_taken() <= 1) {
     const Offer* best = nullptr;
     for (const Offer& offer : stretch) {
-      if (offer.units >= shape.units - units_taken_ && (best == nullptr || offer.units < best->units)) best = &offer;
+      if (offer.units >= shape.units - units_taken_ && (best == nullptr || offer.cpus < best->cpus)) best = &offer;
     }
     if (best != nullptr) stretch = {best, 1};
   }
@@ -93,7 +93,7 @@ void NodeChooser::take_in_order(const Shape& shape, std::span<const NodeFacts> n
   ranked_.assign(offers.begin(), offers.end());
   const auto rank = [&](const Offer& offer) {
     const NodeFacts& node = nodes[index(offer.node)];
-    const double usable = static_cast<double>(std::max(offer.units * shape.need.cpus_per_unit, shape.need.min_cpus));
+    const auto usable = static_cast<double>(offer.cpus);
     const auto position = static_cast<std::int64_t>(offer.node);
     return std::tuple{node.weight, shape.strategy == Strategy::least_loaded ? -usable / node.cpus : 0,
                       shape.strategy == Strategy::from_the_end ? -position : position};
@@ -105,26 +105,30 @@ void NodeChooser::take_in_order(const Shape& shape, std::span<const NodeFacts> n
   }
 }
 
-const std::vector<Offer>& NodeChooser::deal(const Shape& shape, bool pack_nodes, std::span<const NodeFacts> nodes) {
+// Each node gets its least, then what fills the cores that this opens; the rest goes to the nodes in the order in which
+// they were taken.
+const std::vector<Offer>& NodeChooser::deal(const Shape& shape, std::span<const NodeFacts> nodes) {
   const Need& need = shape.need;
-  dealt_ = chosen_;
-  if (units_taken_ == shape.units) return dealt_;
-  for (Offer& part : dealt_) part.units = need.min_units;
-  std::int64_t left = shape.units - std::int64_t{need.min_units} * nodes_taken();
+  const bool spreads = shape.strategy == Strategy::spread;
+  if (spreads) std::ranges::stable_sort(chosen_, {}, &Offer::units);
   const bool shares_cores = need.cpus_per_unit == 1 && !need.one_thread_per_core && !need.one_task_per_core;
-  // In turns. The first fills the cores that are already open and each later one a core, so few threads are wasted.
-  for (int turn = 0; left > 0; ++turn) {
-    for (std::size_t i = 0; i < chosen_.size() && left > 0; ++i) {
-      const NodeFacts& node = nodes[index(chosen_[i].node)];
-      const int core = shares_cores ? std::min(node.granule, node.threads) : 1;
-      std::int64_t count = turn == 0 ? (core - dealt_[i].units % core) % core : core;
-      if (pack_nodes || chosen_.size() == 1) count = left;
-      count = std::min<std::int64_t>({count, left, chosen_[i].units - dealt_[i].units});
-      dealt_[i].units += static_cast<int>(count);
-      left -= count;
-    }
+  std::int64_t spare = shape.units - std::int64_t{need.min_units} * nodes_taken();
+  ranked_ = chosen_;
+  const auto top_up = [&](std::size_t i, std::int64_t wanted) {
+    const std::int64_t extra =
+        std::max<std::int64_t>(0, std::min<std::int64_t>({wanted, spare, ranked_[i].units - chosen_[i].units}));
+    chosen_[i].units += static_cast<int>(extra);
+    spare -= extra;
+  };
+  for (std::size_t i = 0; i < chosen_.size(); ++i) {
+    chosen_[i].units = need.min_units;
+    if (shares_cores) top_up(i, nodes[index(chosen_[i].node)].threads - need.min_units);
   }
-  return dealt_;
+  for (std::size_t i = 0; i < chosen_.size() && spare > 0; ++i) {
+    top_up(i, spreads ? divide_up(spare, nodes_taken() - static_cast<int>(i)) : spare);
+  }
+  if (!std::ranges::is_sorted(chosen_, {}, &Offer::node)) std::ranges::sort(chosen_, {}, &Offer::node);
+  return chosen_;
 }
 
 }  // namespace schedcast::slurm

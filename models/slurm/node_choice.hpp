@@ -8,21 +8,15 @@
 
 namespace schedcast::slurm {
 
-// A node that can take some of a job's units.
-struct Offer {
-  NodeId node;
-  int units;
-};
-
 // How cons_tres and linear pick among the nodes that fit. It holds only buffers.
 class NodeChooser {
  public:
-  // Offers come in node order. On success `chosen` holds those that were taken, in node order.
+  // Offers come in node order. On success `chosen` holds those that were taken.
   bool choose(const Shape& shape, std::span<const NodeFacts> nodes, std::vector<Offer>& offers);
   [[nodiscard]] const std::vector<Offer>& chosen() const { return chosen_; }
 
-  // The job's units, dealt out over the chosen nodes.
-  [[nodiscard]] const std::vector<Offer>& deal(const Shape& shape, bool pack_nodes, std::span<const NodeFacts> nodes);
+  // The job's units, dealt out over the chosen nodes, in node order.
+  [[nodiscard]] const std::vector<Offer>& deal(const Shape& shape, std::span<const NodeFacts> nodes);
 
  private:
   // Offers of consecutive nodes and equal weight.
@@ -30,6 +24,7 @@ class NodeChooser {
     std::uint32_t first;
     std::uint32_t count;
     std::int64_t units;
+    std::int64_t cpus;
     std::int64_t weight;
   };
 
@@ -47,7 +42,6 @@ class NodeChooser {
   std::int64_t units_taken_ = 0;
   std::vector<Stretch> stretches_;
   std::vector<Offer> ranked_;
-  std::vector<Offer> dealt_;
 };
 
 }  // namespace schedcast::slurm

@@ -39,6 +39,11 @@ std::span<const Outlook::Ending> Outlook::endings() {
   endings_.clear();
   ends_.until([&](const PlannedEnds::Entry& entry) {
     endings_.push_back({entry.at, entry.job});
+    // Jobs that end together go by id, which decides the batch that each falls into.
+    for (auto last = endings_.rbegin(); last + 1 != endings_.rend() && last[1].at == entry.at; ++last) {
+      if ((*state_)[last[1].job].id < (*state_)[entry.job].id) break;
+      std::swap(last[0], last[1]);
+    }
     return false;
   });
   return endings_;
@@ -60,14 +65,14 @@ void Outlook::restart(View& view, const Demand& demand) {
   view.version = version_;
   view.need_id = demand.need_id;
   view.latest_change.resize(site_->nodes.size(), -1);
-  for (const Change& change : view.changes) view.latest_change[index(change.node)] = -1;
+  for (const Change& change : view.changes) view.latest_change[index(change.offer.node)] = -1;
   view.changes.clear();
   view.gains.clear();
   view.step_ends.assign(1, 0);
   const Machine& machine = state_->machine;
   const Need& need = demand.shape->need;
   machine.open().for_each(
-      [&](NodeId node) { note(view, node, need.units(node, site_->nodes[index(node)], machine.free(node))); });
+      [&](NodeId node) { note(view, need.offer(node, site_->nodes[index(node)], machine.free(node))); });
   view.step_ends.push_back(static_cast<std::uint32_t>(view.gains.size()));
 }
 
@@ -76,19 +81,20 @@ void Outlook::add_step(View& view, const Need& need) {
   if (ended == 0) view.free.assign(state_->machine.free().begin(), state_->machine.free().end());
   for (const Share& share : (*state_)[endings_[ended].job].shares) {
     const Resources& free = view.free[index(share.node)] += share.amount;
-    if (state_->machine.up().has(share.node))
-      note(view, share.node, need.units(share.node, site_->nodes[index(share.node)], free));
+    if (state_->machine.up().has(share.node)) note(view, need.offer(share.node, site_->nodes[index(share.node)], free));
   }
   view.step_ends.push_back(static_cast<std::uint32_t>(view.gains.size()));
 }
 
-// Records that the node can take that many units from the step being added.
-void Outlook::note(View& view, NodeId node, int units) {
+// Records that the node makes that offer from the step being added.
+void Outlook::note(View& view, const Offer& offer) {
+  if (offer.units == 0) return;
+  const auto [node, units, cpus] = offer;
   std::int32_t& latest = view.latest_change[index(node)];
-  const int before = latest < 0 ? 0 : view.changes[latest].units;
-  if (units == before) return;
-  view.changes.push_back({static_cast<std::uint32_t>(view.step_ends.size() - 1), units, latest, node});
+  const int before = latest < 0 ? 0 : view.changes[latest].offer.units;
+  view.changes.push_back({static_cast<std::uint32_t>(view.step_ends.size() - 1), latest, offer});
   latest = static_cast<std::int32_t>(view.changes.size() - 1);
+  if (units == before) return;
 
   const Mask mask = mask_of(node);
   const bool joins_last = view.gains.size() > view.step_ends.back() && view.gains.back().word == mask.word &&
@@ -118,7 +124,7 @@ void Outlook::list_offers(const Demand& demand, std::size_t step, const NodeSet&
   usable_.any_shared_with(among, [&](NodeId node) {
     const Change* change = &view.changes[view.latest_change[index(node)]];
     while (change->step > step) change = &view.changes[change->previous];
-    offers.push_back({node, change->units});
+    offers.push_back(change->offer);
     return false;
   });
 }

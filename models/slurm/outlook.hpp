@@ -61,9 +61,8 @@ class Outlook {
   };
   struct Change {
     std::uint32_t step;
-    std::int32_t units;
     std::int32_t previous;  // the node's change before it, or -1
-    NodeId node;
+    Offer offer;
   };
   struct View {
     std::uint32_t need_id = 0;
@@ -78,7 +77,7 @@ class Outlook {
   [[nodiscard]] const View& view_of(const Demand& demand, std::size_t step);
   void restart(View& view, const Demand& demand);
   void add_step(View& view, const Need& need);
-  static void note(View& view, NodeId node, int units);
+  static void note(View& view, const Offer& offer);
 
   const BoundSite* site_;
   const State* state_ = nullptr;

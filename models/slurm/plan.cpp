@@ -27,12 +27,13 @@ void Plan::exclude(NodeSet& nodes, Instant from, Instant to) const {
 }
 
 Instant Plan::next_release(const NodeSet& nodes, Instant from, Instant to) const {
-  for (std::size_t slot = slot_at(from) + 1; slot < slots(); ++slot) {
+  for (std::size_t slot = slot_at(from); slot + 1 < slots(); ++slot) {
     for (std::size_t i = 0; i < width_; ++i) {
-      if ((nodes.words()[i] & promised(slot - 1)[i] & ~promised(slot)[i]) != 0) return begins_[slot];
+      if ((nodes.words()[i] & promised(slot)[i] & ~promised(slot + 1)[i]) != 0) return begins_[slot + 1];
     }
+    if (begins_[slot] > to) break;
   }
-  return (void)to, never;
+  return never;
 }
 
 bool Plan::collides(const NodeSet& nodes, Instant from, Instant to) const {
@@ -49,6 +50,11 @@ void Plan::reserve(const NodeSet& nodes, Instant from, Instant to) {
   const std::size_t end = split(to);
   for (std::size_t slot = first; slot < end; ++slot) {
     for (std::size_t i = 0; i < width_; ++i) words_[rows_[slot] + i] |= nodes.words()[i];
+  }
+  for (std::size_t slot = end; slot > 0 && slot >= first; --slot) {
+    if (!std::equal(promised(slot), promised(slot) + width_, promised(slot - 1))) continue;
+    begins_.erase(begins_.begin() + static_cast<std::ptrdiff_t>(slot));
+    rows_.erase(rows_.begin() + static_cast<std::ptrdiff_t>(slot));
   }
 }
 

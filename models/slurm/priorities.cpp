@@ -51,7 +51,8 @@ Priorities::Priorities(const BoundSite& site)
 
 bool Priorities::vary() const {
   const Priority& settings = site_->config.priority;
-  return settings.multifactor && (settings.weight_age > 0 || settings.weight_fair_share > 0);
+  return settings.multifactor &&
+         (settings.weight_age > 0 || settings.weight_fair_share > 0 || settings.weight_job_size > 0);
 }
 
 void Priorities::advance(Instant now) {
@@ -59,6 +60,8 @@ void Priorities::advance(Instant now) {
   if (last_tick_ == never) {
     last_tick_ = next_on_grid(now + 1ms, site_->phases.priority, period) - period;
     next_reset_ = next_reset(last_tick_);
+    // With no usage yet, a ranking would be all ties and quirks. Slurm, too, ranks a new user only at its next tick.
+    has_factors_ = site_->config.priority.fair_share != FairShareKind::fair_tree;
   }
   while (next_tick() <= now) tick();
 }
@@ -70,6 +73,7 @@ double Priorities::cost(double rate, Duration ran) const {
 void Priorities::tick() {
   const Duration period = site_->config.priority.calc_period;
   last_tick_ += period;
+  has_factors_ = true;
   for (const auto& [association, amount] : unsettled_) fair_share_.charge(association, amount);
   unsettled_.clear();
   if (last_tick_ >= next_reset_) {
@@ -86,7 +90,8 @@ void Priorities::tick() {
   for (const Slot slot : newly_started_) {
     Charge& charge = charges_[index(slot)];
     if (charge.rate == 0 || charge.from == never) continue;
-    fair_share_.charge(charge.association, cost(charge.rate, last_tick_ - std::exchange(charge.from, never)));
+    fair_share_.charge(charge.association,
+                       cost(charge.rate, whole_second(last_tick_) - std::exchange(charge.from, never)));
     Payer& payer = payers_[charge.association];
     payer.rate += charge.rate;
     ++payer.jobs;
@@ -114,7 +119,7 @@ void Priorities::job_started(Slot slot, const Job& job, const Demand& demand) {
   const Config& config = site_->config;
   if (!demand.association || !config.priority.multifactor || config.priority.weight_fair_share == 0) return;
   const double rate = billing(config, config.partitions[demand.partition], job.shares) * demand.usage_factor;
-  charges_[index(slot)] = {*demand.association, rate, std::max(whole_second(job.start), last_tick_)};
+  charges_[index(slot)] = {*demand.association, rate, whole_second(std::max(job.start, last_tick_))};
   newly_started_.push_back(slot);
 }
 
@@ -128,18 +133,18 @@ void Priorities::job_ended(Slot slot, Instant now) {
   }
   // Unless limits are enforced, the time since the last tick is never charged.
   if (!site_->config.enforce.limits) return;
-  const Instant from = charge.from == never ? last_tick_ : charge.from;
+  const Instant from = charge.from == never ? whole_second(last_tick_) : charge.from;
   unsettled_.emplace_back(charge.association, cost(charge.rate, whole_second(now) - from));
 }
 
 std::uint32_t Priorities::of(const Demand& demand, Instant accrues_from) {
   const Priority& settings = site_->config.priority;
-  double priority = demand.base_priority;
+  const Duration age = whole_second(last_tick_) - accrues_from;
+  double priority = age > 0s ? demand.base_priority : demand.first_base_priority;
   if (settings.multifactor && !demand.priority_is_fixed) {
-    const Duration age = last_tick_ - accrues_from;
     if (age > 0s)
       priority += settings.weight_age * (age >= settings.max_age ? 1 : to_seconds(age) / to_seconds(settings.max_age));
-    if (demand.association && settings.weight_fair_share > 0)
+    if (has_factors_ && demand.association && settings.weight_fair_share > 0)
       priority += settings.weight_fair_share * fair_share_.factor(*demand.association);
   }
   return static_cast<std::uint32_t>(std::clamp(priority, 1.0, 4'294'967'295.0));

@@ -54,6 +54,7 @@ class Priorities {
   double decay_per_period_;
   Instant last_tick_ = never;
   Instant next_reset_ = never;
+  bool has_factors_ = false;
   std::vector<Charge> charges_;  // by slot
   std::vector<Slot> newly_started_;
   // Jobs that run a whole period are charged together, so a tick costs associations and not jobs.

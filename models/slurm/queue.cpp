@@ -26,8 +26,11 @@ std::uint32_t Queue::line_for(const Demand& demand, GroupId array, const Member&
   const auto [newest, is_first] = newest_line_.try_emplace({&demand, array});
   if (!is_first && site_->shortcuts && !site_->config.priority.increase_only) {
     const Member& last = lines_[newest->second].members.back();
-    if (std::tie(last.submit, last.id) < std::tie(member.submit, member.id) && last.eligible <= member.eligible)
-      return newest->second;
+    // Where the first tick lowers a job's priority, an older job can fall behind a newer one.
+    const bool ages_alike = last.submit == member.submit && last.eligible == member.eligible;
+    const bool stays_behind =
+        ages_alike || (last.eligible <= member.eligible && demand.base_priority >= demand.first_base_priority);
+    if (stays_behind && std::tie(last.submit, last.id) < std::tie(member.submit, member.id)) return newest->second;
   }
   if (unused_lines_.empty()) {
     unused_lines_.push_back(static_cast<std::uint32_t>(lines_.size()));

@@ -7,7 +7,8 @@ namespace schedcast::slurm::reasons {
 
 inline constexpr Reason resources{"Resources", "is next in its partition, and waits for resources"};
 inline constexpr Reason priority{"Priority", "waits behind jobs of higher priority"};
-inline constexpr Reason nodes_not_available{"ReqNodeNotAvail", "needs nodes that are down or drained"};
+inline constexpr Reason nodes_not_available{"ReqNodeNotAvail",
+                                            "needs nodes that are down, drained or kept for another partition's job"};
 inline constexpr Reason partition_time_limit{"PartitionTimeLimit", "asks for more time than its partition allows"};
 inline constexpr Reason partition_node_limit{"PartitionNodeLimit", "asks for a node count that its partition forbids"};
 inline constexpr Reason partition_config{"PartitionConfig", "asks for more CPUs than its partition has"};

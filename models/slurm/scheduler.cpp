@@ -20,7 +20,8 @@ SlurmScheduler::SlurmScheduler(std::shared_ptr<const BoundSite> site)
     : site_(std::move(site)),
       controller_(*site_),
       main_timer_(site_->config.main, site_->phases.loop),
-      backfill_timer_(site_->config.backfill, site_->phases.backfill) {}
+      backfill_timer_(site_->config.backfill, site_->phases.backfill),
+      main_(*site_) {}
 
 Admission SlurmScheduler::admit(RequestId request) const {
   const Verdict& verdict = site_->verdicts[index(request)];
@@ -68,7 +69,7 @@ Instant SlurmScheduler::next_wake(Instant now) {
 const Reason& SlurmScheduler::why_waiting(Slot job, const State& state) const {
   const RequestId request = state[job].request;
   if (const Reason* stuck = site_->verdicts[index(request)].stuck) return *stuck;
-  const auto lacks_nodes = [&](const Demand& demand) { return controller_.lacks_nodes(demand, state.machine); };
+  const auto lacks_nodes = [&](const Demand& demand) { return site_->lacks_nodes(*demand.shape, state.machine.up()); };
   if (std::ranges::all_of(site_->demands_of(request), lacks_nodes)) return reasons::nodes_not_available;
 
   // Copies, since reading the order brings it up to date.
@@ -77,14 +78,19 @@ const Reason& SlurmScheduler::why_waiting(Slot job, const State& state) const {
   Queue::Trail trail;
   priorities.advance(state.now);
   queue.begin_walk(priorities, trail);
-  std::vector<bool> has_head(site_->partitions.size());
+  ClosedNodes closed(*site_);
+  closed.reset(state.machine);
+  const Reason* reason = &reasons::priority;
   while (const std::optional<Queue::Entry> entry = queue.next()) {
-    queue.leave_line();
-    if (has_head[entry->demand->partition] || lacks_nodes(*entry->demand)) continue;
-    if (entry->job == job) return reasons::resources;
-    has_head[entry->demand->partition] = true;
+    if (closed.has_partition_of(*entry->demand)) {
+      queue.leave_line();
+    } else if (closed.close_for(*entry->demand)) {
+      if (entry->job == job) return reasons::resources;
+    } else if (entry->job == job) {
+      reason = &reasons::nodes_not_available;
+    }
   }
-  return reasons::priority;
+  return *reason;
 }
 
 std::optional<Duration> SlurmScheduler::pause_after_node_failure(RequestId request) const {

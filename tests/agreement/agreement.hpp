@@ -22,6 +22,7 @@ Score priorities(const Recording& recording);
 
 struct Decisions {
   Score backfill_cycles;
+  Score main_passes;
   Score placements;
   Score reasons;
 };

@@ -16,22 +16,32 @@ struct Endless final : OutcomeSource {
   [[nodiscard]] Outcome outcome(JobId /*job*/, std::uint32_t /*requeues*/) const override { return {}; }
 };
 
+constexpr Duration longest_pass = 900ms;
+
+// squeue adds details to one code, and prints a sentence for some cases of another.
+std::string_view code_of(std::string_view reason) {
+  return reason.starts_with("Nodes required for job") ? "Resources" : reason.substr(0, reason.find(','));
+}
+
 using Starts = std::map<std::size_t, std::set<std::string>>;  // job to nodes
 
 class Follower {
  public:
-  explicit Follower(const Recording& recording)
-      : recording_(recording), trace_(recording.trace), phases_(slurm::find_phases(recording.config, trace_, {})) {}
+  explicit Follower(const Recording& recording) : recording_(recording), trace_(recording.trace) {}
 
   Decisions follow() {
     const std::vector<Event>& events = recording_.events;
     const std::vector<Instant> cycles = cycle_times();
+    Instant last_main_pass;
     auto cycle = cycles.begin();
     auto snapshot = recording_.snapshots.begin();
     for (std::size_t i = 0; i < events.size(); ++i) {
-      for (; cycle != cycles.end() && *cycle <= events[i].at; ++cycle) score_cycle(*cycle, i);
+      for (; cycle != cycles.end() && *cycle <= events[i].at; ++cycle) score_pass(Pass::backfill, *cycle, i);
       for (; snapshot != recording_.snapshots.end() && snapshot->at <= events[i].at; ++snapshot)
         score_reasons(*snapshot);
+      if (events[i].kind == Event::Kind::started_by_main && events[i].at >= last_main_pass + longest_pass) {
+        score_pass(Pass::main, last_main_pass = events[i].at, i);
+      }
       apply(events[i]);
     }
     return scores_;
@@ -58,17 +68,22 @@ class Follower {
     return {names.begin(), names.end()};
   }
 
-  // As squeue showed it after the last tick; a job that came later has its first.
-  [[nodiscard]] std::int64_t recorded_priority(std::size_t job, Instant at) const {
+  // As sprio or squeue showed it after the last tick, unless the job came later.
+  [[nodiscard]] std::optional<double> recorded_priority(std::size_t job, const std::string& partition,
+                                                        Instant at) const {
     const Duration period = recording_.config.priority.calc_period;
-    const Instant tick = slurm::next_on_grid(at + 1ms, phases_.priority, period) - period;
+    const Instant tick = slurm::next_on_grid(at + 1ms, recording_.first_tick, period) - period;
     const auto snapshot = std::ranges::lower_bound(recording_.snapshots, tick, {}, &Listings::at);
+    if (snapshot == recording_.snapshots.end()) return std::nullopt;
     const std::string_view label = trace_.labels[job];
-    const std::string tasks = std::string(label.substr(0, label.find('_'))) + "_[";
-    for (const auto& row : snapshot == recording_.snapshots.end() ? Listing{} : snapshot->squeue) {
-      if (row.at("JOBID") == label || row.at("JOBID").starts_with(tasks)) return std::stoll(row.at("PRIORITY"));
+    const std::string_view array = label.substr(0, label.find('_'));
+    for (const auto& row : snapshot->sprio) {
+      if (row.at("JOBID") == array && row.at("PARTITION") == partition) return std::stod(row.at("PRIORITY"));
     }
-    return waiting_.at(job);
+    for (const auto& row : snapshot->squeue) {
+      if (row.at("JOBID") == label) return std::stod(row.at("PRIORITY"));
+    }
+    return std::nullopt;
   }
 
   // A run in the present state, with these jobs waiting, after one pass.
@@ -80,9 +95,6 @@ class Follower {
     for (const std::size_t job : jobs) {
       Request request = trace_.request_of(job);
       Options options(trace_.text(request.options));
-      // squeue shows one priority, so a job of several partitions keeps the model's own.
-      if (trace_.text(request.queue).find(',') == std::string_view::npos)
-        options.set("priority", std::to_string(recorded_priority(job, at)));
       for (const auto& [name, value] : forced.all()) options.set(name, value);
       request.options = to_id<NameId>(requests.names.size());
       requests.names.push_back(options.text());
@@ -94,7 +106,21 @@ class Follower {
     if (pass != Pass::main) config.main.interval.reset();
     if (pass != Pass::backfill) config.backfill.interval.reset();
     const auto site =
-        std::make_shared<const slurm::BoundSite>(config, requests, slurm::Phases{at, phases_.priority, at}, true);
+        std::make_shared<slurm::BoundSite>(config, requests, slurm::Phases{at, recording_.first_tick, at}, true);
+    for (const Submission& waiting : snapshot.waiting) {
+      const slurm::Verdict& verdict = site->verdicts[index(waiting.request)];
+      if (verdict.demands == 0) continue;
+      const std::span demands = std::span(site->demands).subspan(verdict.first_demand, verdict.demands);
+      const double lowest = std::ranges::min(demands, {}, &slurm::Demand::first_base_priority).first_base_priority;
+      for (slurm::Demand& demand : demands) {
+        // The log gives a new job's priority in one partition only.
+        const double first = static_cast<double>(waiting_.at(index(waiting.job))) + demand.first_base_priority - lowest;
+        const std::string& partition = config.partitions[demand.partition].name;
+        demand.first_base_priority = demand.base_priority =
+            recorded_priority(index(waiting.job), partition, at).value_or(first);
+        demand.priority_is_fixed = true;
+      }
+    }
     Run run({site, &site->config.cluster}, slurm::SlurmScheduler(site), {{}, &trace_.links, &endless_}, snapshot);
     Observer nobody;
     run.step(nobody);
@@ -117,16 +143,19 @@ class Follower {
     return jobs;
   }
 
-  void score_cycle(Instant at, std::size_t next_event) {
+  // Compares the jobs that a pass starts with those that the log has from that event on.
+  void score_pass(Pass pass, Instant at, std::size_t next_event) {
     if (waiting_.empty()) return;
+    const Event::Kind kind = pass == Pass::main ? Event::Kind::started_by_main : Event::Kind::started_by_backfill;
     std::set<std::string_view> real;
     std::set<std::string_view> ours;
     for (const Event& event : std::span(recording_.events).subspan(next_event)) {
-      if (event.kind == Event::Kind::started_by_backfill && event.at < at + 1s) real.insert(trace_.labels[event.job]);
+      if (event.kind == kind && event.at < at + longest_pass) real.insert(trace_.labels[event.job]);
     }
-    for (const auto& [job, nodes] : starts_in(play(Pass::backfill, at, queue()))) ours.insert(trace_.labels[job]);
-    scores_.backfill_cycles.count(
-        ours == real, fmt::format("{}: {} for {}", format_instant(at), fmt::join(ours, " "), fmt::join(real, " ")));
+    for (const auto& [job, nodes] : starts_in(play(pass, at, queue()))) ours.insert(trace_.labels[job]);
+    Score& score = pass == Pass::main ? scores_.main_passes : scores_.backfill_cycles;
+    score.count(ours == real,
+                fmt::format("{}: {} for {}", format_instant(at), fmt::join(ours, " "), fmt::join(real, " ")));
   }
 
   void score_reasons(const Listings& snapshot) {
@@ -139,8 +168,9 @@ class Follower {
       const auto live = std::ranges::find(jobs, to_id<JobId>(job->second), &Job::id);
       const std::string_view ours =
           live == jobs.end() ? "not waiting" : run.why_waiting(to_id<Slot>(live - jobs.begin())).code;
-      scores_.reasons.count(ours == row.at("REASON"), fmt::format("{} job {}: {} for {}", format_instant(snapshot.at),
-                                                                  job->first, ours, row.at("REASON")));
+      scores_.reasons.count(
+          ours == code_of(row.at("REASON")),
+          fmt::format("{} job {}: {} for {}", format_instant(snapshot.at), job->first, ours, row.at("REASON")));
     }
   }
 
@@ -157,14 +187,18 @@ class Follower {
   void start(const Event& event) {
     const std::set<std::string> real = recorded_nodes(event.job);
     if (event.kind == Event::Kind::started_by_main) {
-      const std::set<std::string> ours = starts_in(play(Pass::main, event.at, {event.job}))[event.job];
+      // With the queue, since a job ahead may close nodes to it; alone, if the model would not start it yet.
+      std::set<std::string> ours = starts_in(play(Pass::main, event.at, queue()))[event.job];
+      if (ours.empty()) ours = starts_in(play(Pass::main, event.at, {event.job}))[event.job];
       scores_.placements.count(ours == real, fmt::format("job {} ({}): {} for {}", trace_.labels[event.job],
                                                          trace_.text(trace_.request_of(event.job).options),
                                                          fmt::join(ours, ","), fmt::join(real, ",")));
     }
     // sacct names the nodes but not each one's part, so the model deals them out.
     Options pinned;
-    pinned.set("nodelist", fmt::format("{}", fmt::join(real, ",")));
+    std::string others;
+    for (const Node& node : recording_.config.cluster.nodes) others += real.contains(node.name) ? "" : node.name + ",";
+    pinned.set("exclude", others);
     pinned.set("nodes", std::to_string(real.size()));
     const Run run = play(Pass::main, event.at, {event.job}, pinned);
     for (const Job& job : run.state().jobs) {
@@ -178,7 +212,6 @@ class Follower {
 
   const Recording& recording_;
   const Trace& trace_;
-  slurm::Phases phases_;
   Endless endless_;
   std::map<std::size_t, std::int64_t> waiting_;  // job to its first priority
   std::map<std::size_t, Snapshot::Running> running_;

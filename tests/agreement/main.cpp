@@ -21,12 +21,13 @@ std::string cell(const Score& score) {
 
 void print_decisions(const std::deque<Recording>& recordings, bool lists_misses) {
   fmt::print(
-      "| Case | Fair-share factors | Priorities | Backfill cycles | Placements | Reasons "
-      "|\n|---|---|---|---|---|---|\n");
+      "| Case | Fair-share factors | Priorities | Backfill cycles | Main passes | Placements | Reasons |\n"
+      "|---|---|---|---|---|---|---|\n");
   for (const Recording& recording : recordings) {
     if (recording.snapshots.empty()) continue;
-    const auto [cycles, placements, reasons] = decisions(recording);
-    const std::vector<Score> scores{fair_share_factors(recording), priorities(recording), cycles, placements, reasons};
+    const auto [cycles, passes, placements, reasons] = decisions(recording);
+    const std::vector<Score> scores{
+        fair_share_factors(recording), priorities(recording), cycles, passes, placements, reasons};
     fmt::print("| `{}` |", recording.folder.filename().string());
     for (const Score& score : scores) fmt::print(" {} |", cell(score));
     fmt::print("\n");
@@ -77,6 +78,7 @@ int main(int argc, char** argv) try {
   }
   const std::deque<Recording> recordings(folders.begin(), folders.end());
   print_decisions(recordings, lists_misses);
+  std::fflush(stdout);
   print_whole_runs(recordings);
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

@@ -48,7 +48,7 @@ Score fair_share_factors(const Recording& recording) {
 
 Score priorities(const Recording& recording) {
   const Trace& trace = recording.trace;
-  const slurm::BoundSite site(recording.config, trace.requests, slurm::find_phases(recording.config, trace, {}), true);
+  const slurm::BoundSite site(recording.config, trace.requests, {.priority = recording.first_tick}, true);
   Score score;
   for (const Listings& snapshot : recording.snapshots) {
     slurm::Priorities priorities(site);
@@ -60,8 +60,10 @@ Score priorities(const Recording& recording) {
       if (job == recording.job_by_label.end()) continue;
       for (slurm::Demand demand : site.demands_of(trace.submissions[job->second].request)) {
         if (site.config.partitions[demand.partition].name != row.at("PARTITION")) continue;
-        demand.base_priority +=
+        const double fair_share =
             site.config.priority.weight_fair_share * std::stod(shares.at(*demand.association)->at("FairShare"));
+        demand.first_base_priority += fair_share;
+        demand.base_priority += fair_share;
         demand.association.reset();
         const std::int64_t ours = priorities.of(demand, trace.records[job->second].eligible);
         score.count(std::abs(ours - std::stoll(row.at("PRIORITY"))) <= 1,

@@ -23,13 +23,17 @@ std::string_view after(std::string_view line, std::string_view key) {
   return line.substr(0, line.find_first_of(" ("));
 }
 
-std::vector<Event> read_log(const Recording& recording) {
-  std::vector<Event> events;
+void read_log(Recording& recording) {
+  std::vector<Event>& events = recording.events;
   LineReader lines(recording.folder / "run/slurmctld.log.gz");
   while (const auto line = lines.next()) {
     const auto has = [&](std::string_view text) { return line->find(text) != std::string_view::npos; };
-    if (!has("JobId=")) continue;
+    if (!has("JobId=") && !has("_read_last_decay_ran")) continue;
     const Instant at = Calendar().parse(line->substr(1, line->find(']') - 1), "the time").earlier;
+    if (!has("JobId=")) {
+      recording.first_tick = at;
+      continue;
+    }
     const std::string label(after(*line, "JobId="));
     const auto& jobs = recording.job_by_label;
     if (has("InitPrio=")) {
@@ -49,7 +53,6 @@ std::vector<Event> read_log(const Recording& recording) {
       events.push_back({at, Event::Kind::ended, jobs.at(label)});
     }
   }
-  return events;
 }
 
 // Columns are parted by bars or, in sprio, by spaces. Of two with one name, the first is kept.
@@ -108,7 +111,7 @@ Recording::Recording(const fs::path& case_folder)
       config(slurm::read_config(load_policy(folder), trace, {})),
       snapshots(read_snapshots(folder / "snapshots.tar.xz")) {
   for (std::size_t job = 0; job < trace.size(); ++job) job_by_label.emplace(trace.labels[job], job);
-  events = read_log(*this);
+  read_log(*this);
 }
 
 }  // namespace schedcast::agreement

@@ -37,6 +37,7 @@ struct Recording {
   Trace trace;
   slurm::Config config;
   std::map<std::string, std::size_t, std::less<>> job_by_label;
+  Instant first_tick;  // of the priority calculation
   std::vector<Event> events;
   std::vector<Listings> snapshots;
 };

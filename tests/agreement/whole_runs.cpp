@@ -52,13 +52,10 @@ WholeRun whole_run(const Trace& trace, const std::filesystem::path& policy, cons
 Trace without_submit_lines(const std::filesystem::path& sacct) {
   const std::string original = test::read_file(sacct);
   const std::vector<std::string_view> lines = split(original, "\n");
-  // It is the last column, and may hold bars of its own.
-  const auto bars = std::ranges::count(lines.front(), '|');
+  // It is the last column. It may hold bars of its own, and no column before it holds "|sbatch".
   std::string text;
   for (const std::string_view line : lines) {
-    std::size_t end = 0;
-    for (int bar = 0; bar < bars; ++bar) end = line.find('|', end) + 1;
-    (text += line.substr(0, end - 1)) += '\n';
+    (text += line.substr(0, std::min(line.find("|sbatch "), line.find("|SubmitLine")))) += '\n';
   }
   return read_trace(test::Scratch().write("sacct.txt", text));
 }
