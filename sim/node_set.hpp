@@ -26,6 +26,13 @@ class NodeSet {
     Word& word = words_[index(node) / word_bits];
     word = member ? word | bit(node) : word & ~bit(node);
   }
+  void set_range(NodeId first, std::size_t count) {
+    for (std::size_t at = index(first), end = at + count; at < end;) {
+      const std::size_t bits = std::min(end - at, word_bits - at % word_bits);
+      words_[at / word_bits] |= ~Word{0} >> (word_bits - bits) << (at % word_bits);
+      at += bits;
+    }
+  }
   void clear() { std::ranges::fill(words_, 0); }
 
   NodeSet& operator&=(const NodeSet& other) {

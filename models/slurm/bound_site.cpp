@@ -43,10 +43,10 @@ BoundSite::BoundSite(Config settings, const Requests& requests, Phases timer_pha
 }
 
 std::vector<Share> BoundSite::place_on_empty(const Shape& shape, const NodeSet& among) const {
-  std::vector<Offer> offers;
+  std::vector<Row> offers;
   shape.nodes->any_shared_with(among, [&](NodeId id) {
     const NodeFacts& node = nodes[index(id)];
-    if (const Offer offer = shape.need.offer(id, node, node.capacity); offer.units > 0) offers.push_back(offer);
+    if (const Offer offer = shape.need.offer(id, node, node.capacity); offer.units > 0) offers.push_back({offer});
     return false;
   });
   NodeChooser chooser;

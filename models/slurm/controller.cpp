@@ -44,7 +44,7 @@ void Controller::adopt(Slot slot) {
 
 void Controller::track(Slot slot, const Demand* demand) {
   const Job& job = state()[slot];
-  outlook.job_started(slot, job, whole_second(job.start) + planned_length(job.time_limit));
+  outlook.job_started(slot, whole_second(job.start) + planned_length(job.time_limit));
   if (demand != nullptr) priorities.job_started(slot, job, *demand);
 }
 
@@ -67,7 +67,7 @@ bool Controller::select(const Demand& demand, std::size_t step, const NodeSet& a
   outlook.list_offers(demand, step, among, offers_);
   if (!chooser_.choose(*demand.shape, site->nodes, offers_)) return false;
   chosen_.clear();
-  for (const Offer& offer : chooser_.chosen()) chosen_.set(offer.node);
+  for (const Row& row : chooser_.chosen()) chosen_.set_range(row.offer.node, row.count);
   return true;
 }
 

@@ -47,7 +47,7 @@ class Controller {
   std::uint64_t checked_at_ = 0;
   NodeChooser chooser_;
   NodeSet chosen_;
-  std::vector<Offer> offers_;
+  std::vector<Row> offers_;
   std::vector<Share> shares_;
 };
 
