@@ -67,7 +67,7 @@ void note_limits(const Trace& trace, const BoundSite& site, std::vector<Note>& n
 
 Model bind_slurm(const Policy& policy, const Trace& trace, const BindOptions& options) {
   Config config = read_config(policy, trace, options);
-  const Phases phases = find_phases(config, trace, options.calendar);
+  const Phases phases = find_phases(config, trace, config.site_calendar.value_or(options.calendar));
   const auto site = located(Location{trace.source}, [&] {
     return std::make_shared<const BoundSite>(std::move(config), trace.requests, phases, options.shortcuts);
   });

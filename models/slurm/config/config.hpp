@@ -46,7 +46,6 @@ struct Selection {
   bool schedules_memory = true;
   bool least_loaded_nodes = false;
   bool one_task_per_core = false;
-  bool pack_nodes = false;
   bool pack_serial_at_end = false;
 };
 
@@ -77,8 +76,6 @@ struct Partition {
 struct MainScheduler {
   std::optional<Duration> interval = 60s;  // none turns the main scheduler off
   Duration batch_delay = 3s;
-  bool defer = false;
-  bool defer_batch = false;
   std::int64_t queue_depth = 100;
   std::int64_t partition_job_depth = 0;
   std::int64_t max_job_start = 0;
@@ -193,6 +190,8 @@ struct Config {
   std::vector<Qos> qos;  // has "normal"
   // When slurmctld last started, if the files tell. Its timers count from then.
   std::optional<Instant> controller_start;
+  // For the midnight of PriorityUsageResetPeriod, if there is one and the files give the site's zone.
+  std::optional<Calendar> site_calendar;
 
   std::vector<SettingValue> settings;
   std::vector<Unmodelled> unmodelled;

@@ -80,7 +80,6 @@ void read_selection(Fields& fields, const Section& cluster, Config& config) {
   fields.show("SelectTypeParameters", std::string(in_effect != resources.end() ? in_effect->name : "whole nodes"));
   fields.read("SelectTypeParameters.CR_LLN", selection.least_loaded_nodes, as::yes_or_no);
   fields.read("SelectTypeParameters.CR_ONE_TASK_PER_CORE", selection.one_task_per_core, as::yes_or_no);
-  fields.read("SelectTypeParameters.CR_Pack_Nodes", selection.pack_nodes, as::yes_or_no);
   fields.read("SchedulerParameters.pack_serial_at_end", selection.pack_serial_at_end, as::yes_or_no);
 }
 
@@ -124,8 +123,6 @@ void read_schedulers(Fields& fields, MainScheduler& main, Backfill& backfill) {
   };
   read("sched_interval", main.interval, as::seconds_or_off);
   read("batch_sched_delay", main.batch_delay, as::seconds);
-  read("defer", main.defer, as::yes_or_no);
-  read("defer_batch", main.defer_batch, as::yes_or_no);
   read("default_queue_depth", main.queue_depth, as::count);
   read("partition_job_depth", main.partition_job_depth, as::count);
   read("sched_max_job_start", main.max_job_start, as::count);
@@ -241,6 +238,9 @@ void interpret_cluster(const Sources& sources, Config& config) {
   read_selection(fields, cluster, config);
   read_schedulers(fields, config.main, config.backfill);
   read_priority(fields, cluster, config);
+  if (const std::optional<Entry>& zone = sources.site.zone; zone && config.priority.usage_reset != UsageReset::none) {
+    config.site_calendar = located(zone->where, [&] { return Calendar(zone->value); });
+  }
   read_enforcement(fields, config.enforce);
   fields.read_job_defaults(config.defaults);
   fields.choose<PartitionLimitCheck>("EnforcePartLimits", config.partition_limit_check,

@@ -65,7 +65,9 @@ constexpr std::array cluster_rows{
         "SlurmSchedLog* SlurmUser Srun* StateSaveLocation SuspendProgram SwitchParameters SwitchType TaskEpilog "
         "TaskPlugin* TaskProlog TCPTimeout TLS* TmpFS TrackWCKey TreeWidth UnkillableStep* UrlParserType UsePAM "
         "VSizeFactor WaitTime X11Parameters "
-        "PriorityFlags.CALCULATE_RUNNING PriorityFlags.FAIR_TREE SelectTypeParameters.CR_CORE_DEFAULT_DIST_BLOCK"},
+        "PriorityFlags.CALCULATE_RUNNING PriorityFlags.FAIR_TREE "
+        // These lay out tasks inside an allocation.
+        "SelectTypeParameters.CR_CORE_DEFAULT_DIST_BLOCK SelectTypeParameters.CR_Pack_Nodes"},
 };
 
 constexpr std::string_view scheduler_parameters = "SchedulerParameters.";
@@ -81,6 +83,8 @@ constexpr std::array scheduler_parameter_rows{
         "bf_continue bf_max_time bf_yield_interval bf_yield_rpc_cnt bf_yield_sleep build_queue_timeout max_rpc_cnt "
         "max_sched_time sched_min_interval",
         "no off false"},
+    // Every job waits for the controller's loop, whether or not these are set.
+    Row{Effect::unlisted, "defer defer_batch", "no off false"},
     Row{Effect::unlisted,
         "allow_zero_lic bb_array_stage_cnt correspond_after_task_cnt enable_user_top Ignore_NUMA "
         "ignore_constraint_validation ignore_prefer_validation max_array_tasks max_depend_depth max_switch_wait "

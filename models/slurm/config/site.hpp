@@ -87,6 +87,7 @@ struct Site {
 
   std::vector<NodeOutage> events;
   std::optional<Instant> controller_start;
+  std::optional<Entry> zone;  // the site's own, which need not be that of the times in its files
   // Reservations, and files that only Slurm can interpret.
   std::vector<SettingValue> unmodelled;
   std::vector<Note> notes;

@@ -148,12 +148,19 @@ Files find_files(const Policy& policy, const BindOptions& options) {
   return files;
 }
 
-Calendar calendar_for(const Policy& policy, const BindOptions& options) {
+// Returns the zone of the times in the files, which is the first line. The second is the site's own.
+Calendar read_zones(const Policy& policy, const BindOptions& options, Site& site) {
   const std::optional<fs::path> file = policy.config ? find_file(*policy.config / "timezone.txt") : std::nullopt;
-  if (!file || !options.calendar.is_assumed()) return options.calendar;
+  if (!file) return options.calendar;
   LineReader lines(*file);
-  const std::string zone(trim(lines.next().value_or("")));
-  return located(lines.location(), [&] { return Calendar(zone); });
+  const std::string first(trim(lines.next().value_or("")));
+  const Location where = lines.location();
+  if (const std::string second(trim(lines.next().value_or(""))); !second.empty()) {
+    site.zone = {"zone", second, lines.location()};
+  }
+  if (!options.calendar.is_assumed()) return options.calendar;
+  if (!site.zone) site.zone = {"zone", first, where};
+  return located(where, [&] { return Calendar(first); });
 }
 
 // Their content matters only in that it must not change between two policies.
@@ -180,6 +187,7 @@ void read_settings(Files& files, const Calendar& calendar, Site& site) {
     for (Section& partition : shown.partitions) {
       if (partition.value("PreemptMode") == shown.cluster.value("PreemptMode")) partition.erase("PreemptMode");
     }
+    shown.zone = site.zone;
     site = std::move(shown);
     return;
   }
@@ -218,8 +226,8 @@ bool is_config(const fs::path& path) {
 
 Site read_site(const Policy& policy, const BindOptions& options) {
   Files files = find_files(policy, options);
-  const Calendar calendar = calendar_for(policy, options);
   Site site;
+  const Calendar calendar = read_zones(policy, options, site);
   if (policy.config) read_settings(files, calendar, site);
   for (const fs::path& path : files[Content::gres_conf]) read_gres_conf(path, site);
 

@@ -131,7 +131,6 @@ PartitionName=p Nodes=fast Priority=7 DefMemPerCPU=10 TRESBillingWeights="CPU=2,
   EXPECT_THAT(config.node_weights, ElementsAre(1, 5, 5));
   EXPECT_THAT(outages_of(config), ElementsAre("n2 drain 1970-01-01T00:01:40Z never"));
   EXPECT_EQ(config.priority.half_life, 36h);
-  EXPECT_TRUE(config.main.defer);
   EXPECT_FALSE(config.backfill.interval);
   EXPECT_EQ(config.backfill.max_job_test, 7);
   const Partition& partition = config.partitions.at(0);
