@@ -62,8 +62,11 @@ Standing Accounts::standing(std::string_view user, std::string_view account, std
     if (!association.default_qos.empty()) name = association.default_qos;
     is_allowed = !config_.enforce.qos || association.qos.empty() || lists(association.qos, qos.value_or(name));
   }
-  const auto found =
-      std::ranges::find_if(config_.qos, [&](const Qos& one) { return same_name(one.name, qos.value_or(name)); });
+  const auto named = [&](std::string_view wanted) {
+    return std::ranges::find_if(config_.qos, [&](const Qos& one) { return same_name(one.name, wanted); });
+  };
+  auto found = named(qos.value_or(name));
+  if (found == config_.qos.end() && !config_.enforce.qos) found = named(name);
   if (found == config_.qos.end() || !is_allowed) return {.refusal = &reasons::invalid_qos};
   standing.qos = &*found;
   return standing;

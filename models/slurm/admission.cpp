@@ -36,6 +36,15 @@ std::string plain_features(std::string_view text) {
   return plain;
 }
 
+// What sbatch says under EnforcePartLimits, where the job would otherwise wait for ever.
+const Reason* as_refusal(const Reason* stuck) {
+  if (stuck == &reasons::partition_time_limit) return &reasons::invalid_time_limit;
+  if (stuck == &reasons::partition_node_limit) return &reasons::invalid_node_count;
+  if (stuck == &reasons::partition_config) return &reasons::too_many_cpus;
+  if (stuck == &reasons::account_not_allowed) return &reasons::account_refused;
+  return stuck == &reasons::qos_not_allowed ? &reasons::qos_refused : stuck;
+}
+
 class Admitter {
  public:
   Admitter(const Requests& requests, BoundSite& site)
@@ -61,7 +70,9 @@ class Admitter {
     const bool is_checked = config_.partition_limit_check != PartitionLimitCheck::no;
     const bool needs_all = config_.partition_limit_check == PartitionLimitCheck::all;
     const Reason* broken_limit = verdict.stuck == &reasons::partition_down ? nullptr : verdict.stuck;
-    if (broken_limit != nullptr && (verdict.demands == 0 ? is_checked : needs_all)) return {.refusal = broken_limit};
+    if (broken_limit != nullptr && (verdict.demands == 0 ? is_checked : needs_all)) {
+      return {.refusal = as_refusal(broken_limit)};
+    }
     if (verdict.demands == 0 && verdict.stuck == nullptr) return {.refusal = refusal};
     if (verdict.demands > 0) verdict.stuck = nullptr;
     return verdict;
@@ -143,20 +154,17 @@ class Admitter {
   Fit find_fit(const Request& request, const Options& options, std::uint32_t partition_id) {
     const Partition& partition = config_.partitions[partition_id];
     const PartitionFacts& facts = site_.partitions[partition_id];
+    if (request.gpus > 0 && request.gpus < request.nodes) return {.refusal = &reasons::invalid_gres};
     Shape shape = make_shape(request, options, config_, partition);
     if (shape.gpus() > 0) shape.need.gpu_kinds = &site_.filter.gpu_kinds(requests_.text(request.gpu_type));
     if (const Reason* refusal = set_nodes(request, options, facts, shape)) return {.refusal = refusal};
 
-    // In Slurm's order: what no node offers is refused, while what is merely too large for the partition is accepted.
-    const auto takes_a_unit = [&](NodeId node) {
-      return shape.need.offer(node, site_.nodes[index(node)], site_.nodes[index(node)].capacity).units > 0;
-    };
-    if (!shape.nodes->any_shared_with(facts.nodes, takes_a_unit)) return {.refusal = &reasons::no_such_configuration};
+    // In Slurm's order: what is too large for the whole partition is accepted, before its nodes are looked at.
     if (shape.min_nodes > std::min(facts.nodes.count(), partition.max_nodes.value_or(unbounded)) ||
         shape.max_nodes < partition.min_nodes) {
       return {.stuck = &reasons::partition_node_limit};
     }
-    if (shape.cpus() > facts.cpus) return {.stuck = &reasons::partition_config};
+    if (shape.units * shape.need.cpus_per_unit > facts.cpus) return {.stuck = &reasons::partition_config};
     if (exceeds_max_memory(shape, config_, partition)) return {.stuck = &reasons::max_memory};
     shape.min_nodes = std::max(shape.min_nodes, static_cast<int>(partition.min_nodes));
     shape.wanted_nodes = std::max(shape.wanted_nodes, shape.min_nodes);
@@ -176,9 +184,13 @@ class Admitter {
     const std::optional<NodeSet> required = named_nodes(options, "nodelist");
     const std::optional<NodeSet> excluded = named_nodes(options, "exclude");
     if (!required || !excluded) return &reasons::invalid_node_name;
+    if (config_.partition_limit_check != PartitionLimitCheck::no && !partition.nodes.covers(*required)) {
+      return &reasons::nodes_elsewhere;
+    }
     NodeSet nodes = partition.nodes;
     nodes &= *featured;
     nodes -= *excluded;
+    if (!config_.selection.schedules_memory) nodes -= nodes_with_less_memory(number_option(options, "mem"));
     if (const auto count = static_cast<int>(required->count()); count > shape.max_nodes && request.nodes > 0) {
       // From 23.02 a longer list is one to choose from.
       nodes &= *required;
@@ -189,6 +201,16 @@ class Admitter {
     }
     shape.nodes = &*site_.node_sets.insert(std::move(nodes)).first;
     return nullptr;
+  }
+
+  // --mem must fit a node even where memory is not shared out. The built-in policy's nodes may have no known size.
+  [[nodiscard]] NodeSet nodes_with_less_memory(std::int64_t mib) const {
+    NodeSet nodes(site_.nodes.size());
+    for (std::size_t node = 0; mib > 0 && node < site_.nodes.size(); ++node) {
+      const std::int64_t own = config_.cluster.nodes[node].memory_mib;
+      if (own > 0 && own < mib) nodes.set(to_id<NodeId>(node));
+    }
+    return nodes;
   }
 
   [[nodiscard]] std::optional<NodeSet> named_nodes(const Options& options, std::string_view option) const {

@@ -34,6 +34,14 @@ inline constexpr Reason invalid_qos{"Invalid qos specification",
                                     "names a QOS that does not exist or is not its user's"};
 inline constexpr Reason invalid_feature{"Invalid feature specification", "names features that no node has"};
 inline constexpr Reason invalid_node_name{"Invalid node name specified", "names a node that does not exist"};
+inline constexpr Reason nodes_elsewhere{"Requested nodes not in this partition", "names a node outside its partition"};
+inline constexpr Reason invalid_gres{"Invalid generic resource (gres) specification", "asks for fewer GPUs than nodes"};
+inline constexpr Reason invalid_time_limit{"Requested time limit is invalid (missing or exceeds some limit)",
+                                           partition_time_limit.meaning};
+inline constexpr Reason invalid_node_count{"Node count specification invalid", partition_node_limit.meaning};
+inline constexpr Reason too_many_cpus{"More processors requested than permitted", partition_config.meaning};
+inline constexpr Reason account_refused{invalid_account.code, account_not_allowed.meaning};
+inline constexpr Reason qos_refused{invalid_qos.code, qos_not_allowed.meaning};
 inline constexpr Reason no_such_configuration{"Requested node configuration is not available",
                                               "needs CPUs, memory or GPUs that its partition's nodes cannot give"};
 

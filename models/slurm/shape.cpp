@@ -46,6 +46,8 @@ void set_tasks(const Request& request, const Options& options, Shape& shape) {
     need.max_units = per_node;
     shape.min_nodes = std::max(shape.min_nodes, narrow(divide_up(tasks, per_node)));
     if (tasks == std::int64_t{per_node} * shape.min_nodes) need.min_units = per_node;
+    // Fewer tasks than a node is to have still get the CPUs of them all.
+    if (tasks < per_node) need.min_cpus = std::max(need.min_cpus, narrow(std::int64_t{per_node} * per_task));
   }
 }
 
@@ -80,6 +82,34 @@ void set_memory_rule(MemoryRule rule, Need& need) {
   need.all_memory = rule.mib == 0;
 }
 
+const Node* node_with_least_memory(const Config& config, const Partition& partition) {
+  const auto memory = [&](NodeId node) { return config.cluster.nodes[index(node)].memory_mib; };
+  return partition.nodes.empty() ? nullptr
+                                 : &config.cluster.nodes[index(std::ranges::min(partition.nodes, {}, memory))];
+}
+
+// sacct shows the default as if it had been asked for. Where none is set, that is a whole node's memory.
+bool shows_default_memory(const Request& request, const Config& config, const Partition& partition,
+                          const Shape& shape) {
+  const MemoryRule rule = inherited(&JobDefaults::recorded_default_memory, config, partition);
+  if (rule.mib > 0)
+    return request.memory_mib == rule.mib * (rule.per_cpu ? divide_up(request.cpus, one_cpu) : shape.min_nodes);
+  const Node* node = config.no_memory_by_default ? nullptr : node_with_least_memory(config, partition);
+  return node != nullptr && request.memory_mib == node->memory_mib * shape.min_nodes;
+}
+
+// A total is divided so that it stays the same on any nodes. Whole nodes would multiply an amount for each CPU.
+void set_total_memory(const Request& request, Shape& shape) {
+  Need& need = shape.need;
+  if (shape.min_nodes == shape.max_nodes || shape.units == 1) {
+    need.memory_per_node = divide_up(request.memory_mib, shape.min_nodes);
+  } else if (need.exclusive) {
+    need.memory_per_unit = std::max<std::int64_t>(1, request.memory_mib / shape.units);
+  } else {
+    need.memory_per_cpu = std::max<std::int64_t>(1, request.memory_mib / divide_up(request.cpus, one_cpu));
+  }
+}
+
 void set_memory(const Request& request, const Options& options, const Config& config, const Partition& partition,
                 Shape& shape) {
   Need& need = shape.need;
@@ -87,11 +117,6 @@ void set_memory(const Request& request, const Options& options, const Config& co
     need.memory_per_node = mib * need.gpus_per_node;
     need.memory_per_unit = mib * need.gpus_per_unit;
   };
-  // sacct shows the default as if it had been asked for.
-  const std::int64_t cpus = divide_up(request.cpus, one_cpu);
-  const MemoryRule was_default = inherited(&JobDefaults::recorded_default_memory, config, partition);
-  const bool has_total =
-      request.memory_mib > 0 && request.memory_mib != was_default.mib * (was_default.per_cpu ? cpus : shape.min_nodes);
   const std::int64_t default_per_gpu = inherited(&JobDefaults::memory_mib_per_gpu, config, partition);
   if (options.has("mem")) {
     set_memory_rule({number_option(options, "mem"), false}, need);
@@ -99,9 +124,8 @@ void set_memory(const Request& request, const Options& options, const Config& co
     set_memory_rule({number_option(options, "mem-per-cpu"), true}, need);
   } else if (options.has("mem-per-gpu") && shape.gpus() > 0) {
     set_per_gpu(number_option(options, "mem-per-gpu"));
-  } else if (has_total) {
-    const bool per_cpu = shape.min_nodes != shape.max_nodes;
-    set_memory_rule({divide_up(request.memory_mib, per_cpu ? cpus : shape.min_nodes), per_cpu}, need);
+  } else if (request.memory_mib > 0 && !shows_default_memory(request, config, partition, shape)) {
+    set_total_memory(request, shape);
   } else if (default_per_gpu > 0 && shape.gpus() > 0) {
     set_per_gpu(default_per_gpu);
   } else {
@@ -111,7 +135,7 @@ void set_memory(const Request& request, const Options& options, const Config& co
 }
 
 // MaxMemPerCPU refuses nothing: it gives the job more CPUs.
-void apply_max_memory_per_cpu(std::int64_t most, Need& need) {
+void apply_max_memory_per_cpu(std::int64_t most, const Node* whole_node, Need& need) {
   if (need.memory_per_cpu > most) {
     const std::int64_t factor = divide_up(need.memory_per_cpu, most);
     need.cpus_per_unit = narrow(need.cpus_per_unit * factor);
@@ -119,6 +143,9 @@ void apply_max_memory_per_cpu(std::int64_t most, Need& need) {
     need.memory_per_cpu = divide_up(need.memory_per_cpu, factor);
   }
   need.min_cpus = std::max(need.min_cpus, narrow(divide_up(need.memory_per_node, most)));
+  if (whole_node == nullptr) return;
+  need.min_cpus =
+      std::max(need.min_cpus, narrow(std::min(divide_up(whole_node->memory_mib, most), whole_node->cpus / one_cpu)));
 }
 
 Strategy strategy_of(const Shape& shape, const Options& options, const Config& config, const Partition& partition) {
@@ -142,18 +169,21 @@ Shape make_shape(const Request& request, const Options& options, const Config& c
   set_node_count(request, options, shape);
   set_tasks(request, options, shape);
   set_gpus(request, options, inherited(&JobDefaults::cpus_per_gpu, config, partition), shape);
+  need.exclusive = options.find("exclusive") == "" || partition.exclusive || config.selection.granule == Granule::node;
   if (config.selection.schedules_memory) {
     set_memory(request, options, config, partition, shape);
     const MemoryRule most = inherited(&JobDefaults::max_memory, config, partition);
-    if (most.per_cpu && most.mib > 0) apply_max_memory_per_cpu(most.mib, need);
+    const Node* whole_node = options.find("mem") == "0" ? node_with_least_memory(config, partition) : nullptr;
+    if (most.per_cpu && most.mib > 0) apply_max_memory_per_cpu(most.mib, whole_node, need);
   }
-  need.exclusive = options.find("exclusive") == "" || partition.exclusive || config.selection.granule == Granule::node;
   need.one_thread_per_core = count_option(options, "threads-per-core") == 1;
   need.one_task_per_core = !need.one_thread_per_core && need.cpus_per_unit == 1 &&
                            number_option(options, "ntasks-per-core", config.selection.one_task_per_core ? 1 : 0) == 1;
 
-  // Each node runs at least one task.
-  shape.max_nodes = std::min(shape.max_nodes, narrow(shape.units));
+  // Each node runs at least one task. Where only a range of nodes is given, the tasks follow the nodes.
+  const bool tasks_follow_nodes = shape.max_nodes != unbounded && !options.has("ntasks") && need.gpus_per_unit == 0 &&
+                                  shape.units == std::int64_t{shape.min_nodes} * need.min_units;
+  if (!tasks_follow_nodes) shape.max_nodes = std::min(shape.max_nodes, narrow(shape.units));
   if (partition.max_nodes && *partition.max_nodes >= shape.min_nodes)
     shape.max_nodes = std::min(shape.max_nodes, narrow(*partition.max_nodes));
   shape.min_nodes = std::min(shape.min_nodes, shape.max_nodes);
