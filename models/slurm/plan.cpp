@@ -21,8 +21,10 @@ Instant Plan::next_slot(Instant after) const {
 }
 
 void Plan::exclude(NodeSet& nodes, Instant from, Instant to) const {
+  const std::span<NodeSet::Word> words = nodes.words();
   for (std::size_t slot = slot_at(from); slot < slots() && begins_[slot] <= to; ++slot) {
-    for (std::size_t i = 0; i < width_; ++i) nodes.words()[i] &= ~promised(slot)[i];
+    const NodeSet::Word* const taken = promised(slot);
+    for (std::size_t i = 0; i < words.size(); ++i) words[i] &= ~taken[i];
   }
 }
 
