@@ -43,6 +43,8 @@ endfunction()
 add_layer(sim PUBLIC fmt::fmt absl::flat_hash_map absl::strings absl::time PRIVATE LibArchive::LibArchive)
 add_layer(workloads PUBLIC schedcast_sim PRIVATE HDF5::HDF5 nlohmann_json::nlohmann_json)
 add_layer(models PUBLIC schedcast_workloads PRIVATE nlohmann_json::nlohmann_json)
+# Its loops over sets of nodes are vectorised only with this.
+set_source_files_properties(models/slurm/plan.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 add_layer(studies PUBLIC schedcast_models)
 add_layer(cli PUBLIC schedcast_studies PRIVATE Boost::program_options nlohmann_json::nlohmann_json)
 target_compile_definitions(schedcast_cli PRIVATE SCHEDCAST_VERSION="${PROJECT_VERSION}")

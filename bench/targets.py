@@ -28,6 +28,7 @@ class Log:
 
 HPC2N = Log("HPC2N", "HPC2N-2002-2.2-cln.swf", 240, 200_000)
 CURIE = Log("Curie", "CEA-Curie-2011-2.1-cln.swf", 93_312, 300_000)
+KTH = Log("KTH", "KTH-SP2-1996-2.1-cln.swf", 100, 28_000)
 RICC = Log("RICC", "RICC-2010-2.swf", 8_192, 450_000)
 
 
@@ -46,6 +47,8 @@ TARGETS = [
     Target(RICC, "easy", 1.0),
     Target(HPC2N, "conservative", 1.5),
     Target(CURIE, "conservative", 1.5),
+    # FastSim took 140 times as long on KTH as that run of the yardstick; the target is 300 times faster.
+    Target(KTH, str(SOURCE / "bench/slurm-kth"), 140 / 300, yardstick=(HPC2N, "conservative")),
 ]
 MEMORY_JOBS = 10_000_000
 MOST_BYTES_A_JOB = 300

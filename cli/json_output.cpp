@@ -112,6 +112,15 @@ Json change_of(const std::optional<Distribution>& after, const std::optional<Dis
 std::string replay_json(const Summary& policy, const std::optional<Summary>& baseline,
                         const std::vector<SettingChange>& changes) {
   Json document = as_json(policy);
+  if (policy.queue_at) document["queue"] = Json::array();
+  for (const QueuedJob& job : policy.queue) {
+    document["queue"].push_back({{"job_id", job.label},
+                                 {"user", job.user},
+                                 {"queue", job.queue},
+                                 {"since_submit", job.since_submit},
+                                 {"reason", job.reason->code},
+                                 {"meaning", job.reason->meaning}});
+  }
   if (baseline) {
     document["baseline"] = as_json(*baseline);
     document["changes"] = as_json(changes);

@@ -29,6 +29,7 @@ Syntax syntax() {
               {"waive", "NAME", "allow a change to this unknown or unmodelled setting, and ignore it", true},
               {"cpus", "N", "the machine's size, for a policy without nodes"},
               {"jobs", "OUT", "write a row for each job, as .csv or .h5"},
+              {"queue-at", "TIME", "list the jobs that wait at this time, each with the scheduler's reason"},
               json_option,
               {"jitter", "SECONDS", "delay each submission by a random time up to this"},
               seed_option,
@@ -64,7 +65,12 @@ int replay_command(const Arguments& arguments, Console console) {
   BindOptions binding{.calendar = calendar_of(*given), .waived = given->all("waive")};
   for (const std::string& path : given->all("accounts")) binding.accounts.emplace_back(path);
   if (given->has("cpus")) binding.cpus = given->count("cpus", 1, 1'000'000'000, 0);
-  const ReplayOptions options{.jitter = given->get("jitter", parse_duration, 0ms), .seed = seed_of(*given)};
+  const auto read_time = [&](std::string_view text, std::string_view what) {
+    return binding.calendar.parse(text, what).earlier;
+  };
+  const ReplayOptions options{.jitter = given->get("jitter", parse_duration, 0ms),
+                              .seed = seed_of(*given),
+                              .queue_at = given->get("queue-at", read_time, std::optional<Instant>())};
 
   // All that can be wrong is found before any long work.
   const Policy unchanged = load_policy(given->required("policy").front(), binding.calendar);

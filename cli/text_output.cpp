@@ -110,6 +110,17 @@ std::string group_table(const char* kind, const std::vector<GroupSummary>& group
   return "\n" + lay_out(rows) + (hidden > 0 ? fmt::format("and {} smaller ones, which --json lists\n", hidden) : "");
 }
 
+std::string queue_text(const Summary& summary) {
+  if (!summary.queue_at) return "";
+  std::vector<Row> rows{{"Job", "User", "Queue", "Since submit", "Reason"}};
+  for (const QueuedJob& job : summary.queue) {
+    rows.push_back({printable(job.label), printable(job.user), printable(job.queue), format_duration(job.since_submit),
+                    std::string(job.reason->code)});
+  }
+  return fmt::format("\n{} waiting at {}\n{}", count_of(std::ssize(summary.queue), "job"),
+                     format_instant(*summary.queue_at), summary.queue.empty() ? "" : lay_out(rows));
+}
+
 std::string casualties(const Summary& summary, std::string_view under) {
   std::string text;
   for (const Casualties& some : summary.casualties) {
@@ -165,6 +176,7 @@ std::string replay_text(const std::string& source, const Summary& policy, const 
   text += group_table("Account", policy.accounts, baseline ? &baseline->accounts : nullptr);
   if (baseline) text += casualties(*baseline, " under the baseline");
   text += casualties(policy, baseline ? " under the policy" : "");
+  text += queue_text(policy);
   if (baseline)
     text += "\nThis is one run of each. To see how much of a change is chance, try --jitter 60 with several seeds.\n";
   return text;

@@ -57,6 +57,14 @@ bool Run::step(Observer& observer, Instant until) {
   return true;
 }
 
+void Run::advance_to(Instant at, Observer& observer) {
+  while (step(observer, at)) {
+  }
+  if (state_.now >= at || free_slots_.size() == state_.jobs.size()) return;
+  wake_at_ = at;
+  step(observer, at);
+}
+
 void Run::finish(Observer& observer) {
   while (step(observer)) {
   }

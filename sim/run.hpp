@@ -42,6 +42,8 @@ class Run final : private Control {
 
   // Plays the next instant unless it is later than `until`. Returns whether there was one.
   bool step(Observer& observer, Instant until = never);
+  // Plays every instant up to that one, and then stands at it, so that questions are answered as of then.
+  void advance_to(Instant at, Observer& observer);
   // Plays to the end, and reports the jobs that are left as never started.
   void finish(Observer& observer);
 

@@ -57,6 +57,17 @@ class Recorder final : public Observer {
   std::size_t finished_ = 0;
 };
 
+std::vector<WaitingJob> waiting_jobs(const Run& run) {
+  std::vector<WaitingJob> queue;
+  for (std::size_t slot = 0; slot < run.state().jobs.size(); ++slot) {
+    const Job& job = run.state().jobs[slot];
+    if (job.phase != Phase::blocked && job.phase != Phase::waiting) continue;
+    queue.push_back({job.id, job.submit, &run.why_waiting(to_id<Slot>(slot))});
+  }
+  std::ranges::sort(queue, {}, &WaitingJob::job);
+  return queue;
+}
+
 }  // namespace
 
 Schedule replay(const Trace& trace, const Model& model, const ReplayOptions& options) {
@@ -64,8 +75,17 @@ Schedule replay(const Trace& trace, const Model& model, const ReplayOptions& opt
   std::vector<Submission> shaken;
   if (options.jitter > 0ms) workload.arrivals = shaken = jitter(trace, options.jitter, options.seed);
   Recorder recorder(trace, model, options);
-  Run(model.cluster, *model.scheduler, workload).finish(recorder);
-  return recorder.take();
+  Run run(model.cluster, *model.scheduler, workload);
+  std::vector<WaitingJob> queue;
+  if (options.queue_at) {
+    run.advance_to(*options.queue_at, recorder);
+    queue = waiting_jobs(run);
+  }
+  run.finish(recorder);
+  Schedule schedule = recorder.take();
+  schedule.queue_at = options.queue_at;
+  schedule.queue = std::move(queue);
+  return schedule;
 }
 
 }  // namespace schedcast

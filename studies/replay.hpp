@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -34,17 +35,26 @@ struct Grant {
   bool operator==(const Grant&) const = default;
 };
 
+struct WaitingJob {
+  JobId job;
+  Instant submit;
+  const Reason* reason;
+};
+
 struct Schedule {
   std::vector<JobResult> jobs;  // by job id, as are `grants`
   std::vector<Grant> grants;
   std::vector<NodeId> hosts;
   Usage usage;
+  std::optional<Instant> queue_at;
+  std::vector<WaitingJob> queue;  // in order of submission
 };
 
 struct ReplayOptions {
   Duration jitter{};
   std::uint64_t seed = 1;
   bool keep_grants = false;
+  std::optional<Instant> queue_at;
   // Called now and then with the share of jobs that have left.
   std::function<void(double)> progress;
 };

@@ -158,6 +158,12 @@ Summary summarize(const Trace& trace, const Model& model, const Schedule& schedu
     summary.cpus += to_cpus(node.cpus);
     summary.gpus += node.schedulable().gpu_count();
   }
+  summary.queue_at = schedule.queue_at;
+  for (const auto& [job, submit, reason] : schedule.queue) {
+    const Request& request = trace.request_of(index(job));
+    summary.queue.push_back({std::string(trace.labels[index(job)]), std::string(trace.text(request.user)),
+                             std::string(trace.text(request.queue)), to_seconds(*schedule.queue_at - submit), reason});
+  }
   count_fates(trace, schedule, summary);
   summary.notes.insert(summary.notes.end(), model.notes.begin(), model.notes.end());
   note_guessed_run_times(trace, schedule, summary.notes);

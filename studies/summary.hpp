@@ -34,6 +34,14 @@ struct Casualties {
   std::string first_job;
 };
 
+struct QueuedJob {
+  std::string label;
+  std::string user;
+  std::string queue;
+  double since_submit = 0;
+  const Reason* reason = nullptr;
+};
+
 struct Summary {
   std::string policy;
   std::string scheduler;
@@ -51,6 +59,8 @@ struct Summary {
   std::vector<GroupSummary> queues;
   std::vector<GroupSummary> accounts;
   Usage usage;
+  std::optional<Instant> queue_at;
+  std::vector<QueuedJob> queue;
 
   double recorded_cpu_seconds = 0;  // what notes are a share of
   std::vector<Note> notes;

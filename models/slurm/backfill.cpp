@@ -7,6 +7,18 @@
 #include "models/slurm/main_pass.hpp"
 
 namespace schedcast::slurm {
+namespace {
+
+// A planned start is rounded down to bf_resolution. So is the end, until 24.11; later releases round it up.
+std::pair<Instant, Instant> on_grid(const Config& config, Instant start, Instant end) {
+  const Duration step = config.backfill.resolution;
+  const auto round_down = [&](Instant at) { return next_on_grid(at + 1ms, Instant{}, step) - step; };
+  const Instant from = round_down(start);
+  const Instant to = config.release >= Release{24, 11} ? next_on_grid(end, Instant{}, step) : round_down(end);
+  return {from, std::max(from + step, to)};
+}
+
+}  // namespace
 
 void BackfillCycle::run(Controller& controller) {
   const BoundSite& site = *controller.site;
@@ -16,6 +28,7 @@ void BackfillCycle::run(Controller& controller) {
   memory_.begin(controller);
   plan_.reset(now_, controller.state().machine.up().words().size());
   if (!tallies_.empty()) tallies_.clear();
+  unplaceable_.clear();
   hopeful_.clear();
   queue.any_line([&](const Demand& demand, std::uint32_t line) {
     if (demand.least_cpus <= controller.state().machine.free_cpus()) hopeful_.emplace_back(&demand, line);
@@ -100,13 +113,25 @@ Instant BackfillCycle::find_candidates(Controller& controller, const Demand& dem
 }
 
 BackfillCycle::Result BackfillCycle::try_entry(Controller& controller, const Queue::Entry& entry) {
+  // The same resources for the same time, against the same plan, fail again.
+  const auto is_alike = [&](const Demand* other) {
+    return other->shape == entry.demand->shape && other->limit == entry.demand->limit &&
+           other->partition == entry.demand->partition;
+  };
+  if (controller.site->shortcuts && std::ranges::any_of(unplaceable_, is_alike)) return Result::passed_over;
+  const bool plans = may_plan(controller, entry);
+  const Result result = search(controller, entry, plans);
+  if (result != Result::passed_over) unplaceable_.clear();
+  if (result == Result::passed_over && plans) unplaceable_.push_back(entry.demand);
+  return result;
+}
+
+// Tries ever later times until the job starts, is planned, or has no time left to try.
+BackfillCycle::Result BackfillCycle::search(Controller& controller, const Queue::Entry& entry, bool plans) {
   const Config& config = controller.site->config;
   const Backfill& settings = config.backfill;
   const Demand& demand = *entry.demand;
-  const bool plans = may_plan(controller, entry);
-  const auto round_down = [&](Instant at) {
-    return next_on_grid(at + 1ms, Instant{}, settings.resolution) - settings.resolution;
-  };
+
   const auto is_beyond_window = [&](Instant at) {
     if (at > now_ + settings.window) memory_.expire_by(at - settings.window);
     return at > now_ + settings.window;
@@ -114,9 +139,9 @@ BackfillCycle::Result BackfillCycle::try_entry(Controller& controller, const Que
 
   for (Instant trial = now_; trial != never && !is_beyond_window(trial);) {
     const Instant later = find_candidates(controller, demand, trial);
-    Instant start = never;
-    if (candidates_.count() >= demand.shape->min_nodes)
-      start = std::max(trial, expected_start(controller, demand, candidates_, trial, later));
+    const bool enough = candidates_.count() >= demand.shape->min_nodes;
+    const Instant start =
+        enough ? std::max(trial, expected_start(controller, demand, candidates_, trial, later)) : never;
     if (start == now_) {
       controller.start(entry);
       return Result::started;
@@ -127,14 +152,10 @@ BackfillCycle::Result BackfillCycle::try_entry(Controller& controller, const Que
       continue;
     }
     if (is_beyond_window(start)) break;
-    if (std::cmp_greater_equal(plan_.records(), settings.node_space_size.value_or(settings.max_job_test)))
-      return Result::table_full;
+    const std::int64_t most_records = settings.node_space_size.value_or(settings.max_job_test);
+    if (std::cmp_greater_equal(plan_.records(), most_records)) return Result::table_full;
 
-    const Instant from = round_down(start);
-    const Instant end = start + planned_length(demand.limit);
-    const Instant to = std::max(from + settings.resolution, config.release >= Release{24, 11}
-                                                                ? next_on_grid(end, Instant{}, settings.resolution)
-                                                                : round_down(end));
+    const auto [from, to] = on_grid(config, start, start + planned_length(demand.limit));
     if (plan_.collides(controller.chosen(), from, to)) {
       trial = start > trial ? start : later;
       continue;

@@ -34,6 +34,7 @@ class BackfillCycle {
   [[nodiscard]] bool any_hope(Controller& controller);
   [[nodiscard]] bool within_caps(const Backfill& settings, const Demand& demand);
   [[nodiscard]] Result try_entry(Controller& controller, const Queue::Entry& entry);
+  [[nodiscard]] Result search(Controller& controller, const Queue::Entry& entry, bool plans);
   [[nodiscard]] bool may_plan(Controller& controller, const Queue::Entry& entry);
   Instant find_candidates(Controller& controller, const Demand& demand, Instant trial);
   [[nodiscard]] std::int64_t& tally(Tally kind, std::size_t first, std::size_t second = 0) {
@@ -46,6 +47,7 @@ class BackfillCycle {
   Instant now_;
   Plan plan_;
   NodeSet candidates_;
+  std::vector<const Demand*> unplaceable_;                        // since the last start or plan
   std::vector<std::pair<const Demand*, std::uint32_t>> hopeful_;  // lines that might still start a job
   absl::flat_hash_map<std::tuple<Tally, std::size_t, std::size_t>, std::int64_t> tallies_;
 };

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "models/slurm/reasons.hpp"
+
 namespace schedcast::slurm {
 
 bool may_reserve(const Controller& controller, const Queue::Entry& entry, Memory& memory) {
@@ -10,6 +12,28 @@ bool may_reserve(const Controller& controller, const Queue::Entry& entry, Memory
   if (controller.state().now >= old_enough) return entry.priority >= settings.min_prio_reserve;
   memory.expire_by(old_enough);
   return false;
+}
+
+std::vector<const Reason*> reasons_to_wait(const Controller& controller, const State& state) {
+  const BoundSite& site = *controller.site;
+  // Copies, since reading the order brings it up to date.
+  Priorities priorities = controller.priorities;
+  Queue queue = controller.queue;
+  Queue::Trail trail;
+  queue.begin_walk(priorities, trail);
+  ClosedNodes closed(site);
+  closed.reset(state.machine);
+  std::vector<const Reason*> by_slot(state.jobs.size(), &reasons::priority);
+  while (const std::optional<Queue::Entry> entry = queue.next()) {
+    const Reason*& reason = by_slot[index(entry->job)];
+    if (closed.has_partition_of(*entry->demand)) continue;
+    if (closed.close_for(*entry->demand)) {
+      reason = &reasons::resources;
+    } else if (reason != &reasons::resources) {
+      reason = &reasons::nodes_not_available;
+    }
+  }
+  return by_slot;
 }
 
 Instant MainPass::idle_until(Controller& controller, MainTimer::Pass pass) {

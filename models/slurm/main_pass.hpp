@@ -30,6 +30,9 @@ class MainPass {
   std::vector<std::pair<GroupId, std::uint32_t>> failed_arrays_;
 };
 
+// By slot, the reason that a pass would leave on each job in the queue if none could start.
+[[nodiscard]] std::vector<const Reason*> reasons_to_wait(const Controller& controller, const State& state);
+
 // Whether a job that cannot start may hold nodes back, by bf_min_age_reserve and bf_min_prio_reserve.
 [[nodiscard]] bool may_reserve(const Controller& controller, const Queue::Entry& entry, Memory& memory);
 

@@ -29,6 +29,7 @@ Admission SlurmScheduler::admit(RequestId request) const {
 }
 
 Instant SlurmScheduler::react(const Batch& batch, const State& state, Control& control) {
+  reasons_.clear();
   const bool had_queue = !controller_.queue.empty();
   const std::uint64_t changes = controller_.changes();
   controller_.begin_instant(batch, state, control);
@@ -67,30 +68,9 @@ Instant SlurmScheduler::next_wake(Instant now) {
 }
 
 const Reason& SlurmScheduler::why_waiting(Slot job, const State& state) const {
-  const RequestId request = state[job].request;
-  if (const Reason* stuck = site_->verdicts[index(request)].stuck) return *stuck;
-  const auto lacks_nodes = [&](const Demand& demand) { return site_->lacks_nodes(*demand.shape, state.machine.up()); };
-  if (std::ranges::all_of(site_->demands_of(request), lacks_nodes)) return reasons::nodes_not_available;
-
-  // Copies, since reading the order brings it up to date.
-  Priorities priorities = controller_.priorities;
-  Queue queue = controller_.queue;
-  Queue::Trail trail;
-  priorities.advance(state.now);
-  queue.begin_walk(priorities, trail);
-  ClosedNodes closed(*site_);
-  closed.reset(state.machine);
-  const Reason* reason = &reasons::priority;
-  while (const std::optional<Queue::Entry> entry = queue.next()) {
-    if (closed.has_partition_of(*entry->demand)) {
-      queue.leave_line();
-    } else if (closed.close_for(*entry->demand)) {
-      if (entry->job == job) return reasons::resources;
-    } else if (entry->job == job) {
-      reason = &reasons::nodes_not_available;
-    }
-  }
-  return *reason;
+  if (const Reason* stuck = site_->verdicts[index(state[job].request)].stuck) return *stuck;
+  if (reasons_.empty()) reasons_ = reasons_to_wait(controller_, state);
+  return *reasons_[index(job)];
 }
 
 std::optional<Duration> SlurmScheduler::pause_after_node_failure(RequestId request) const {

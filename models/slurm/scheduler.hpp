@@ -34,6 +34,7 @@ class SlurmScheduler final : public Scheduler {
   MainPass main_;
   BackfillCycle backfill_;
   Instant last_change_;
+  mutable std::vector<const Reason*> reasons_;  // by slot, once someone has asked at this instant
 };
 
 }  // namespace schedcast::slurm
