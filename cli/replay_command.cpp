@@ -87,6 +87,7 @@ int replay_command(const Arguments& arguments, Console console) {
     for (const NodeChange& change : policy.nodes) protect_inputs(jobs_path, {change.where.file});
   }
   const Trace trace = load_trace(traces, *given);
+  if (baseline) binding.baseline = &*baseline;
   const Model model = bind_policy(policy, trace, binding);
   const std::optional<Model> base = baseline ? std::optional(bind_policy(*baseline, trace, binding)) : std::nullopt;
   if (given->has("accounts") && model.settings.empty() && (!base || base->settings.empty())) {

@@ -43,6 +43,8 @@ struct BindOptions {
   std::vector<std::filesystem::path> accounts;
   // Unknown or unmodelled settings that may be changed all the same.
   std::vector<std::string> waived;
+  // The policy that the trace is taken to have run under, if that is another one.
+  const Policy* baseline = nullptr;
 };
 
 // Throws InputError.

@@ -169,7 +169,9 @@ Shape make_shape(const Request& request, const Options& options, const Config& c
   set_node_count(request, options, shape);
   set_tasks(request, options, shape);
   set_gpus(request, options, inherited(&JobDefaults::cpus_per_gpu, config, partition), shape);
-  need.exclusive = options.find("exclusive") == "" || partition.exclusive || config.selection.granule == Granule::node;
+  const bool asks_exclusive =
+      options.find("exclusive") == "" || (options.find("exclusive") == "inferred" && !partition.recorded_rounding_up);
+  need.exclusive = asks_exclusive || partition.exclusive || config.selection.granule == Granule::node;
   if (config.selection.schedules_memory) {
     set_memory(request, options, config, partition, shape);
     const MemoryRule most = inherited(&JobDefaults::max_memory, config, partition);

@@ -30,7 +30,8 @@ void note_requests(const Trace& trace, const Config& config, std::vector<Note>& 
     if (!seen.insert(request.options).second) continue;
     const Options options(trace.text(request.options));
     for (const auto& [name, value] : options.all()) {
-      if (name == "exclusive" && !value.empty()) unmodelled["exclusive=" + value].insert(request.options);
+      if (name == "exclusive" && !value.empty() && value != "inferred")
+        unmodelled["exclusive=" + value].insert(request.options);
       if (std::ranges::count(modelled_options, name) == 0) unmodelled[name].insert(request.options);
     }
   }

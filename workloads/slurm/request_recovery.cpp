@@ -152,7 +152,7 @@ class Recovery {
       set(memory_grew ? "ntasks-per-core" : "threads-per-core", 1);
       guess(one_thread_note);
     } else {
-      options_.set("exclusive");
+      options_.set("exclusive", "inferred");
       guess(exclusive_note);
     }
   }

@@ -33,7 +33,7 @@ struct MemoryRule {
 // Set for the cluster, and overridden by a partition where that sets one.
 struct JobDefaults {
   MemoryRule default_memory;
-  MemoryRule recorded_default_memory;  // before the policy's `set`: what the trace's jobs were given
+  MemoryRule recorded_default_memory;  // what the trace's jobs were given: the baseline's, before any `set`
   MemoryRule max_memory;
   std::int64_t cpus_per_gpu = 0;
   std::int64_t memory_mib_per_gpu = 0;
@@ -63,6 +63,8 @@ struct Partition {
   std::int64_t min_nodes = 0;
   std::optional<std::int64_t> max_nodes;
   bool exclusive = false;  // OverSubscribe=EXCLUSIVE
+  // Whether the trace's jobs got whole sockets or nodes here without asking, which explains their surplus CPUs.
+  bool recorded_rounding_up = false;
   bool least_loaded_nodes = false;
   JobDefaults defaults;
   TresWeights billing_weights;              // memory per MiB

@@ -48,6 +48,9 @@ Config interpret(const Sources& sources) {
   interpret_cluster(sources, config);
   interpret_nodes(sources, config);
   interpret_partitions(sources, config);
+  for (Partition& partition : config.partitions) {
+    partition.recorded_rounding_up = partition.exclusive || config.selection.granule >= Granule::socket;
+  }
   interpret_accounts(sources, config);
   for (const SettingValue& setting : sources.site.unmodelled) {
     config.settings.push_back(setting);
@@ -111,6 +114,17 @@ void check_schedules_cpus_only(const Policy& policy, const Config& config) {
                    "describe its memory, GPUs and features under 'nodes' in a JSON policy");
 }
 
+// What a trace shows of a job mixes its request with the configuration that it ran under.
+void take_recorded(const Config& then, Config& config) {
+  config.defaults.recorded_default_memory = then.defaults.recorded_default_memory;
+  for (Partition& partition : config.partitions) {
+    const auto was = std::ranges::find(then.partitions, partition.name, &Partition::name);
+    if (was == then.partitions.end()) continue;
+    partition.defaults.recorded_default_memory = was->defaults.recorded_default_memory;
+    partition.recorded_rounding_up = was->recorded_rounding_up;
+  }
+}
+
 }  // namespace
 
 Config read_config(const Policy& policy, const Trace& trace, const BindOptions& options) {
@@ -124,10 +138,11 @@ Config read_config(const Policy& policy, const Trace& trace, const BindOptions& 
     const Config before = std::exchange(config, interpret(sources));
     std::ignore = changed_settings(before.settings, config.settings, options.waived);
     if (config.cpus_only) check_schedules_cpus_only(policy, config);
-    config.defaults.recorded_default_memory = before.defaults.default_memory;
-    for (std::size_t i = 0; i < config.partitions.size(); ++i) {
-      config.partitions[i].defaults.recorded_default_memory = before.partitions[i].defaults.default_memory;
-    }
+    take_recorded(before, config);
+  }
+  if (const Policy* baseline = options.baseline;
+      baseline != nullptr && baseline->config && baseline->config != policy.config && is_config(*baseline->config)) {
+    take_recorded(read_config(*baseline, trace, options), config);
   }
   check_new_nodes_are_used(site, config);
   std::ranges::move(drift, std::back_inserter(config.notes));

@@ -86,6 +86,25 @@ TEST(SlurmAgreement, ComesCloseOnAnOutsideRun) {
   EXPECT_NEAR(run.bias(), 0, 0.10);
 }
 
+// The jobs of `linear` got whole nodes without asking, and must not keep them under a selector that shares nodes.
+TEST(SlurmAgreement, DoesNotMistakeTheOldRoundingForARequest) {
+  const test::Scratch scratch;
+  std::string conf = test::read_file(recorded("linear") / "slurm.conf");
+  conf.replace(conf.find("select/linear"), 13, "select/cons_tres\nSelectTypeParameters=CR_CPU");
+  const std::string edited = scratch.write("slurm.conf", conf);
+  const std::vector<cli::Arguments> changes{
+      {"--policy", recorded("linear"), "--set", "SelectType=select/cons_tres", "--set", "SelectTypeParameters=CR_CPU"},
+      {"--policy", edited, "--baseline", recorded("linear") / "slurm.conf", "--accounts",
+       recorded("linear") / "sacctmgr-dump.cfg"}};
+  for (cli::Arguments arguments : changes) {
+    arguments.insert(arguments.end(), {"--trace", recorded("linear"), "--json"});
+    const test::Printed printed = test::simulate(arguments);
+    ASSERT_EQ(printed.status, 0) << printed.err;
+    const auto document = nlohmann::json::parse(printed.out);
+    EXPECT_LT(document["wait"]["mean"].get<double>(), document["baseline"]["wait"]["mean"].get<double>() / 2);
+  }
+}
+
 TEST(SlurmReasons, AreListedForTheQueueAtAnyTime) {
   const test::Scratch scratch;
   const std::string trace = scratch.write("jobs.csv",

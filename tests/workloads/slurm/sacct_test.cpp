@@ -394,7 +394,7 @@ TEST(RequestRecovery, GuessesTheShapeFromTheAllocation) {
       {"cpu=24,node=1|cpu=24,node=2|", "24 CPUs, 1 nodes; nodes=1-", "more nodes than they asked for"},
       {"cpu=16,node=2|cpu=16,node=2|", "16 CPUs, 2 nodes; ntasks-per-node=8", "as many nodes as the record shows"},
       {"cpu=6,node=2|cpu=6,node=2|", "6 CPUs, 2 nodes", "as many nodes as the record shows"},
-      {"cpu=1,node=1|cpu=32,node=1|sbatch -t 5 job.sh", "1 CPUs, 1 nodes; exclusive", "--exclusive"},
+      {"cpu=1,node=1|cpu=32,node=1|sbatch -t 5 job.sh", "1 CPUs, 1 nodes; exclusive=inferred", "--exclusive"},
       {"cpu=3,mem=6G,node=1|cpu=6,mem=6G,node=1|", "3 CPUs, 1 nodes, 6144 MiB; threads-per-core=1", "one thread"},
       {"cpu=3,mem=6G,node=1|cpu=6,mem=12G,node=1|", "3 CPUs, 1 nodes, 6144 MiB; ntasks-per-core=1", "one thread"},
       {"cpu=40,gres/gpu=1,mem=4G,node=1|cpu=40,gres/gpu=3,mem=12G,node=3|",
