@@ -26,7 +26,8 @@ set_tests_properties(LiveSlurm PROPERTIES SKIP_RETURN_CODE 77 RUN_SERIAL ON TIME
 
 # Debian's h5py is installed for the system's Python.
 find_program(SYSTEM_PYTHON python3 HINTS /usr/bin REQUIRED)
-foreach(page README.md docs/policies.md docs/results.md docs/traces.md scenarios/gpu-overcommit/README.md)
+foreach(page README.md docs/policies.md docs/results.md docs/traces.md scenarios/gpu-overcommit/README.md
+             scenarios/slurm-fair-share/README.md)
   add_test(NAME Examples.${page} COMMAND ${SYSTEM_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/run_examples.py
                                          $<TARGET_FILE:simulate> ${PROJECT_SOURCE_DIR}/${page})
 endforeach()
