@@ -64,6 +64,15 @@ void note_limits(const Trace& trace, const BoundSite& site, std::vector<Note>& n
   });
 }
 
+void note_strangers(const Trace& trace, const BoundSite& site, std::vector<Note>& notes) {
+  if (!site.config.priority.multifactor || site.config.priority.weight_fair_share == 0) return;
+  note_jobs(notes, trace, "have a user and account with no association, so they get no fair share and use none",
+            [&](std::size_t job) {
+              return std::ranges::any_of(site.demands_of(trace.submissions[job].request),
+                                         [](const Demand& demand) { return !demand.association; });
+            });
+}
+
 }  // namespace
 
 Model bind_slurm(const Policy& policy, const Trace& trace, const BindOptions& options) {
@@ -79,6 +88,7 @@ Model bind_slurm(const Policy& policy, const Trace& trace, const BindOptions& op
   model.settings = site->config.settings;
   note_requests(trace, site->config, model.notes);
   note_limits(trace, *site, model.notes);
+  note_strangers(trace, *site, model.notes);
   return model;
 }
 

@@ -1,6 +1,6 @@
 // Slurm's rules, with expected values worked by hand. Timers count from the first submission.
 #include <fmt/format.h>
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <bit>
 #include <cmath>
@@ -255,6 +255,29 @@ TEST_F(Slurm, AWholeNodesMemoryInTheRecordIsTheDefault) {
       {"on whole nodes", "SelectType=select/linear SelectTypeParameters=CR_Memory", recorded, "n1:4:16000M"},
       {"so a new default applies", "DefMemPerCPU=100", recorded, "n1:3:300M"},
   });
+}
+
+TEST_F(Slurm, ANewDefaultAppliesAlsoWhenItIsInAnotherFile) {
+  const auto conf = [&](const char* name, int mib) {
+    return folder_.write(name, fmt::format("DefMemPerCPU={}\nNodeName=n CPUs=2 RealMemory=1000\n"
+                                           "PartitionName=p Nodes=n Default=YES\n",
+                                           mib));
+  };
+  const std::string trace =
+      folder_.write("jobs.csv", "job_id,submit,run_time,cpus,memory_mib\n1,0,60,1,500\n2,0,60,1,500\n");
+  const test::Printed printed = test::simulate(
+      {"--trace", trace, "--baseline", conf("old/slurm.conf", 500), "--policy", conf("new/slurm.conf", 600)});
+  EXPECT_THAT(printed.out, testing::ContainsRegex("worst +[0-9.]+m?s +1m")) << printed.err;
+}
+
+TEST_F(Slurm, SaysWhereAChangeCouldNotShow) {
+  site("CPUs=1", "PriorityType=priority/multifactor\nPriorityWeightFairshare=1");
+  folder_.write("sacctmgr.txt", "add account phys\nadd user ann Account=phys\n");
+  EXPECT_THROW(std::ignore = scenario("SchedulerParameters.defer=yes", {{}}).run(), InputError);
+  const test::Played run = scenario("", {{.user = "ann"}, {.user = "eve"}}).run();
+  EXPECT_THAT(run.model.notes,
+              testing::Contains(testing::AllOf(testing::Field(&Note::text, testing::HasSubstr("no association")),
+                                               testing::Field(&Note::first, "job 2"))));
 }
 
 TEST_F(Slurm, GpusGoByCountAndType) {
