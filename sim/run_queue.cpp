@@ -82,7 +82,7 @@ void Run::leave(Slot slot, Fate fate, const Reason* why) {
     const bool succeeded = fate == Fate::completed && progress.outcome.ending == Ending::succeeds;
     gates_.left(ties_of(slot), *workload_.links, {job.id, slot}, job.attempts > 0, succeeded, state_.now);
   }
-  observer_->finished(job, fate, why == nullptr ? nullptr : &scheduler().in_own_words(*why), state_);
+  observer_->finished(job, fate, scheduler().in_own_words(why), state_);
   gone_.push_back(slot);
 }
 
@@ -91,7 +91,7 @@ const Reason& Run::why_waiting(Slot slot) const {
   if (job.phase != Phase::blocked) return scheduler().why_waiting(slot, state_);
   const Reason* gate = gates_.why_closed(ties_of(slot), *workload_.links, {job.id, slot}, state_.now);
   const Reason& otherwise = progress_[index(slot)].not_before == never ? reasons::held : reasons::begin_time;
-  return scheduler().in_own_words(gate != nullptr ? *gate : otherwise);
+  return *scheduler().in_own_words(gate != nullptr ? gate : &otherwise);
 }
 
 }  // namespace schedcast

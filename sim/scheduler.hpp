@@ -65,8 +65,7 @@ class Scheduler {
   // The pause before a job whose node went down is eligible again; none if such a job is killed.
   [[nodiscard]] virtual std::optional<Duration> pause_after_node_failure(RequestId request) const = 0;
   // The scheduler's own name for one of the engine's reasons.
-  [[nodiscard]] virtual const Reason& in_own_words(const Reason& reason) const { return reason; }
-  const Reason& in_own_words(Reason&& temporary) const = delete;
+  [[nodiscard]] virtual const Reason* in_own_words(const Reason* reason) const { return reason; }
 };
 
 // Takes the results of a run. The state already shows each change when it is reported.

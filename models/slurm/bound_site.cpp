@@ -22,7 +22,7 @@ NodeFacts facts_of(const Node& node, std::int64_t weight, Granule granule) {
 
 BoundSite::BoundSite(Config settings, const Requests& requests, Phases timer_phases, bool use_shortcuts)
     : config(std::move(settings)),
-      phases(timer_phases),
+      phases(std::move(timer_phases)),
       shortcuts(use_shortcuts),
       tree(config.associations),
       filter(config.cluster) {

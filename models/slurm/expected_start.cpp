@@ -46,20 +46,25 @@ Instant expected_start(Controller& controller, const Demand& demand, const NodeS
   if (room.might_hold(*demand.shape) && controller.select(demand, step, among)) return step == 0 ? now : trial;
 
   const bool ends_with_batch = config.release < Release{25, 5};
+  const bool one_by_one = config.selection.granule == Granule::node;
   Instant origin = never;
   Duration length = first_batch;
-  while (true) {
+  // Returns the end of the batch's last job.
+  const auto take_off_batch = [&] {
     Instant last_end = never;
     while (step < endings.size()) {
       const Outlook::Ending& ending = endings[step++];
       if (!outlook.overlaps(ending.job, among)) continue;
       outlook.add_gain(demand, step, among, room);
-      if (origin == never) origin = next_on_grid(ending.at + 1s, Instant{}, first_batch);
+      origin = std::min(origin, next_on_grid(ending.at + 1s, Instant{}, first_batch));
       last_end = ending.at;
       // It is the next job of the whole cluster that closes a batch, not the next on these nodes.
-      if (config.selection.granule == Granule::node || (step < endings.size() && endings[step].at > origin + length))
-        break;
+      if (one_by_one || step == endings.size() || endings[step].at > origin + length) break;
     }
+    return last_end;
+  };
+  while (true) {
+    const Instant last_end = take_off_batch();
     if (last_end == never || (ends_with_batch && last_end > give_up_after)) return never;
     if (room.might_hold(*demand.shape) && controller.select(demand, step, among)) {
       return guess_end(config, ends_with_batch ? last_end : last_end_on_chosen(controller, step), now);

@@ -77,7 +77,7 @@ std::optional<Duration> SlurmScheduler::pause_after_node_failure(RequestId reque
   return site_->verdicts[index(request)].may_requeue ? std::optional(requeue_pause) : std::nullopt;
 }
 
-const Reason& SlurmScheduler::in_own_words(const Reason& reason) const {
+const Reason* SlurmScheduler::in_own_words(const Reason* reason) const {
   namespace engine = schedcast::reasons;
   constexpr std::array<std::pair<const Reason*, const Reason*>, 6> words{{
       {&engine::held, &reasons::held},
@@ -88,7 +88,7 @@ const Reason& SlurmScheduler::in_own_words(const Reason& reason) const {
       {&engine::node_failure, &reasons::node_down},
   }};
   for (const auto& [theirs, own] : words) {
-    if (theirs == &reason) return *own;
+    if (theirs == reason) return own;
   }
   return reason;
 }

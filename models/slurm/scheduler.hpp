@@ -17,7 +17,7 @@ class SlurmScheduler final : public Scheduler {
   Instant react(const Batch& batch, const State& state, Control& control) override;
   [[nodiscard]] const Reason& why_waiting(Slot job, const State& state) const override;
   [[nodiscard]] std::optional<Duration> pause_after_node_failure(RequestId request) const override;
-  [[nodiscard]] const Reason& in_own_words(const Reason& reason) const override;
+  [[nodiscard]] const Reason* in_own_words(const Reason* reason) const override;
 
   [[nodiscard]] const BoundSite& site() const { return *site_; }
 

@@ -139,6 +139,7 @@ class Follower {
 
   [[nodiscard]] std::vector<std::size_t> queue() const {
     std::vector<std::size_t> jobs;
+    jobs.reserve(waiting_.size());
     for (const auto& [job, priority] : waiting_) jobs.push_back(job);
     return jobs;
   }
