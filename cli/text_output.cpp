@@ -168,10 +168,16 @@ std::string unmodelled_text(const std::vector<Unmodelled>& settings) {
 std::string replay_text(const std::string& source, const Summary& policy, const std::optional<Summary>& baseline,
                         const std::vector<SettingChange>& changes) {
   const Summary* before = baseline ? &*baseline : nullptr;
-  std::string text = fmt::format("Trace     {}: {} over {}\n", printable(source), count_of(policy.read, "job"),
-                                 format_duration(to_seconds(policy.usage.until - policy.usage.from)));
+  std::string text = fmt::format("Trace     {}: {}, submitted over {}\n", printable(source),
+                                 count_of(policy.read, "job"), format_duration(to_seconds(policy.submissions_span)));
   if (baseline) text += fmt::format("Baseline  {}\n", describe(*baseline));
-  text += fmt::format("Policy    {}\n", describe(policy)) + changes_text(changes) + "\n" + overview(policy, before);
+  text += fmt::format("Policy    {}\n", describe(policy)) + changes_text(changes);
+  // The list goes to standard error, but the figures must not be read without knowing of it.
+  if (const auto count = std::ssize(policy.unmodelled); count > 0) {
+    text += fmt::format("Left out  {} that the model lacks, such as {}\n", count_of(count, "setting"),
+                        printable(policy.unmodelled.front().setting));
+  }
+  text += "\n" + overview(policy, before);
   text += group_table("Queue", policy.queues, baseline ? &baseline->queues : nullptr);
   text += group_table("Account", policy.accounts, baseline ? &baseline->accounts : nullptr);
   if (baseline) text += casualties(*baseline, " under the baseline");

@@ -151,6 +151,7 @@ Summary summarize(const Trace& trace, const Model& model, const Schedule& schedu
                   .scheduler = model.scheduler_name,
                   .nodes = model.cluster->is_pool ? 0 : std::ssize(model.cluster->nodes),
                   .read = std::ssize(schedule.jobs),
+                  .submissions_span = trace.submissions.back().at - trace.submissions.front().at,
                   .usage = schedule.usage,
                   .notes = trace.notes,
                   .unmodelled = model.unmodelled};

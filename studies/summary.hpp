@@ -50,6 +50,7 @@ struct Summary {
   std::int64_t gpus = 0;
 
   std::int64_t read = 0;
+  Duration submissions_span{};
   std::array<std::int64_t, index(Fate::never_started) + 1> by_fate{};
   std::vector<Casualties> casualties;
 

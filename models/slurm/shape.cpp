@@ -129,7 +129,10 @@ void set_memory(const Request& request, const Options& options, const Config& co
   } else if (default_per_gpu > 0 && shape.gpus() > 0) {
     set_per_gpu(default_per_gpu);
   } else {
-    set_memory_rule(inherited(&JobDefaults::default_memory, config, partition), need);
+    const MemoryRule rule = inherited(&JobDefaults::default_memory, config, partition);
+    set_memory_rule(rule, need);
+    shape.follows_new_default =
+        request.memory_mib > 0 && rule != inherited(&JobDefaults::recorded_default_memory, config, partition);
     need.all_memory = need.all_memory && !config.no_memory_by_default;
   }
 }

@@ -20,6 +20,8 @@ struct Shape {
   int wanted_nodes = 1;  // the top of a range such as -N 2-4
   int max_nodes = unbounded;
   Strategy strategy = Strategy::best_fit;
+  // Its recorded memory equals a default that the policy changes, and was taken to be that default.
+  bool follows_new_default = false;
   const NodeSet* nodes = nullptr;
   const NodeSet* required = nullptr;
 

@@ -64,6 +64,14 @@ void note_limits(const Trace& trace, const BoundSite& site, std::vector<Note>& n
   });
 }
 
+void note_default_memory(const Trace& trace, const BoundSite& site, std::vector<Note>& notes) {
+  note_jobs(notes, trace, "had just the old default of memory, so they are taken not to have asked and get the new one",
+            [&](std::size_t job) {
+              return std::ranges::any_of(site.demands_of(trace.submissions[job].request),
+                                         [](const Demand& demand) { return demand.shape->follows_new_default; });
+            });
+}
+
 void note_strangers(const Trace& trace, const BoundSite& site, std::vector<Note>& notes) {
   if (!site.config.priority.multifactor || site.config.priority.weight_fair_share == 0) return;
   note_jobs(notes, trace, "have a user and account with no association, so they get no fair share and use none",
@@ -88,6 +96,7 @@ Model bind_slurm(const Policy& policy, const Trace& trace, const BindOptions& op
   model.settings = site->config.settings;
   note_requests(trace, site->config, model.notes);
   note_limits(trace, *site, model.notes);
+  note_default_memory(trace, *site, model.notes);
   note_strangers(trace, *site, model.notes);
   return model;
 }

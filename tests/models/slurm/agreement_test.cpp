@@ -105,6 +105,23 @@ TEST(SlurmAgreement, DoesNotMistakeTheOldRoundingForARequest) {
   }
 }
 
+TEST(SlurmAgreement, GivesTheNewDefaultMemoryToJobsThatHadTheOldAndSaysSo) {
+  const test::Printed printed = test::simulate(
+      {"--trace", recorded("backfill"), "--policy", recorded("backfill"), "--set", "DefMemPerCPU=4000", "--json"});
+  const auto document = nlohmann::json::parse(printed.out);
+  EXPECT_GT(document["utilization"]["memory"].get<double>(),
+            document["baseline"]["utilization"]["memory"].get<double>() * 1.1);
+  EXPECT_THAT(printed.err, testing::HasSubstr("had just the old default of memory"));
+}
+
+TEST(SlurmSummary, SaysBesideTheFiguresThatSettingsAreLeftOut) {
+  const test::Scratch scratch;
+  const std::string conf = scratch.write(
+      "slurm.conf", test::read_file(recorded("linear") / "slurm.conf") + "TopologyPlugin=topology/tree\n");
+  EXPECT_THAT(test::simulate({"--trace", recorded("linear"), "--policy", conf}).out,
+              testing::HasSubstr("Left out  1 setting that the model lacks, such as TopologyPlugin\n"));
+}
+
 TEST(SlurmReasons, AreListedForTheQueueAtAnyTime) {
   const test::Scratch scratch;
   const std::string trace = scratch.write("jobs.csv",
