@@ -139,9 +139,11 @@ BackfillCycle::Result BackfillCycle::search(Controller& controller, const Queue:
 
   for (Instant trial = now_; trial != never && !is_beyond_window(trial);) {
     const Instant later = find_candidates(controller, demand, trial);
+    // A start after either is of no use.
+    const Instant horizon = controller.site->shortcuts ? std::min(later, now_ + settings.window) : never;
     const bool enough = candidates_.count() >= demand.shape->min_nodes;
     const Instant start =
-        enough ? std::max(trial, expected_start(controller, demand, candidates_, trial, later)) : never;
+        enough ? std::max(trial, expected_start(controller, demand, candidates_, trial, horizon)) : never;
     if (start == now_) {
       controller.start(entry);
       return Result::started;

@@ -49,12 +49,16 @@ Instant expected_start(Controller& controller, const Demand& demand, const NodeS
   const bool one_by_one = config.selection.granule == Granule::node;
   Instant origin = never;
   Duration length = first_batch;
+  bool is_too_late = false;
   // Returns the end of the batch's last job.
   const auto take_off_batch = [&] {
     Instant last_end = never;
     while (step < endings.size()) {
       const Outlook::Ending& ending = endings[step++];
       if (!outlook.overlaps(ending.job, among)) continue;
+      // The answer cannot come before a job that this batch takes off, or one without which there is no room.
+      is_too_late = ending.at > give_up_after && (ends_with_batch || !room.might_hold(*demand.shape));
+      if (is_too_late) return ending.at;
       outlook.add_gain(demand, step, among, room);
       origin = std::min(origin, next_on_grid(ending.at + 1s, Instant{}, first_batch));
       last_end = ending.at;
@@ -65,7 +69,7 @@ Instant expected_start(Controller& controller, const Demand& demand, const NodeS
   };
   while (true) {
     const Instant last_end = take_off_batch();
-    if (last_end == never || (ends_with_batch && last_end > give_up_after)) return never;
+    if (last_end == never || is_too_late) return last_end;
     if (room.might_hold(*demand.shape) && controller.select(demand, step, among)) {
       return guess_end(config, ends_with_batch ? last_end : last_end_on_chosen(controller, step), now);
     }

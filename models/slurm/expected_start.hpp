@@ -8,7 +8,7 @@ namespace schedcast::slurm {
 // taken off in batches of doubling length, so the answer can be well after the true earliest time.
 //
 // Returns `now` if the job fits at once, and `never` if it does not fit at all; controller.chosen() has its nodes.
-// Once the answer is known to lie after `give_up_after`, it returns `never` without looking further.
+// Once the answer is known to lie after `give_up_after`, it returns a bound between the two, and looks no further.
 [[nodiscard]] Instant expected_start(Controller& controller, const Demand& demand, const NodeSet& among, Instant trial,
                                      Instant give_up_after);
 
