@@ -1,6 +1,7 @@
 #include "models/slurm/expected_start.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace schedcast::slurm {
 namespace {
@@ -21,11 +22,66 @@ Duration grown(Duration length, Duration needed, Duration linear) {
   return length;
 }
 
-// From 25.05 the answer is the end of the last job taken off the nodes that were chosen.
-Instant last_end_on_chosen(Controller& controller, std::size_t steps) {
-  const std::span<const Outlook::Ending> endings = controller.outlook.endings();
-  while (steps > 1 && !controller.outlook.overlaps(endings[steps - 1].job, controller.chosen())) --steps;
-  return endings[steps - 1].at;
+// Takes running jobs off some nodes, in the order in which their limits end.
+class Clearing {
+ public:
+  Clearing(Controller& controller, const Demand& demand, const NodeSet& among)
+      : controller_(controller), demand_(demand), among_(among), endings_(controller.outlook.endings()) {
+    add_gain();
+  }
+
+  [[nodiscard]] bool has_begun() const { return step_ > 0; }
+  [[nodiscard]] bool might_fit() const { return room_.might_hold(*demand_.shape); }
+  [[nodiscard]] bool fits() { return might_fit() && controller_.select(demand_, step_, among_); }
+
+  // When the next job of the whole cluster ends, or `never`.
+  [[nodiscard]] Instant next_end() const { return step_ < endings_.size() ? endings_[step_].at : never; }
+  // The same for the next job on these nodes; those before it are passed.
+  [[nodiscard]] Instant next_end_here() {
+    while (step_ < endings_.size() && !controller_.outlook.overlaps(endings_[step_].job, among_)) ++step_;
+    return next_end();
+  }
+  void take_off_next() {
+    ++step_;
+    add_gain();
+  }
+
+  // Of the last job taken off the nodes that were chosen.
+  [[nodiscard]] Instant last_end_on_chosen() const {
+    std::size_t step = step_;
+    while (step > 1 && !controller_.outlook.overlaps(endings_[step - 1].job, controller_.chosen())) --step;
+    return endings_[step - 1].at;
+  }
+
+ private:
+  void add_gain() { controller_.outlook.add_gain(demand_, step_, among_, room_); }
+
+  Controller& controller_;
+  const Demand& demand_;
+  const NodeSet& among_;
+  std::span<const Outlook::Ending> endings_;
+  std::size_t step_ = 0;
+  Outlook::Room room_;
+};
+
+Instant clear_in_batches(Clearing& clearing, const Config& config, Instant now, Instant give_up_after) {
+  const bool ends_with_batch = config.release < Release{25, 5};
+  const bool one_by_one = config.selection.granule == Granule::node;
+  Instant origin = never;
+  Duration length = first_batch;
+  for (Instant end = clearing.next_end_here(); end != never;) {
+    // The answer cannot come before a job that this batch takes off, or one without which there is no room.
+    if (end > give_up_after && (ends_with_batch || !clearing.might_fit())) return end;
+    clearing.take_off_next();
+    origin = std::min(origin, next_on_grid(end + 1s, Instant{}, first_batch));
+    // It is the next job of the whole cluster that closes a batch, not the next on these nodes.
+    const Instant next = clearing.next_end();
+    const Instant last_end = std::exchange(end, clearing.next_end_here());
+    if (!one_by_one && next <= origin + length && end != never) continue;
+    if (clearing.fits()) return guess_end(config, ends_with_batch ? last_end : clearing.last_end_on_chosen(), now);
+    if (end != never) length = grown(length, next - origin, config.backfill.window_linear);
+  }
+  return never;
 }
 
 }  // namespace
@@ -34,48 +90,11 @@ Instant expected_start(Controller& controller, const Demand& demand, const NodeS
                        Instant give_up_after) {
   const Config& config = controller.site->config;
   const Instant now = whole_second(controller.state().now);
-  Outlook& outlook = controller.outlook;
-  const std::span<const Outlook::Ending> endings = outlook.endings();
-  Outlook::Room room;
-  outlook.add_gain(demand, 0, among, room);
+  Clearing clearing(controller, demand, among);
   // From 24.11 the selector knows the trial time, so jobs that end by then are gone before its first test.
-  std::size_t step = 0;
-  while (config.release >= Release{24, 11} && trial > now && step < endings.size() && endings[step].at <= trial) {
-    outlook.add_gain(demand, ++step, among, room);
-  }
-  if (room.might_hold(*demand.shape) && controller.select(demand, step, among)) return step == 0 ? now : trial;
-
-  const bool ends_with_batch = config.release < Release{25, 5};
-  const bool one_by_one = config.selection.granule == Granule::node;
-  Instant origin = never;
-  Duration length = first_batch;
-  bool is_too_late = false;
-  // Returns the end of the batch's last job.
-  const auto take_off_batch = [&] {
-    Instant last_end = never;
-    while (step < endings.size()) {
-      const Outlook::Ending& ending = endings[step++];
-      if (!outlook.overlaps(ending.job, among)) continue;
-      // The answer cannot come before a job that this batch takes off, or one without which there is no room.
-      is_too_late = ending.at > give_up_after && (ends_with_batch || !room.might_hold(*demand.shape));
-      if (is_too_late) return ending.at;
-      outlook.add_gain(demand, step, among, room);
-      origin = std::min(origin, next_on_grid(ending.at + 1s, Instant{}, first_batch));
-      last_end = ending.at;
-      // It is the next job of the whole cluster that closes a batch, not the next on these nodes.
-      if (one_by_one || step == endings.size() || endings[step].at > origin + length) break;
-    }
-    return last_end;
-  };
-  while (true) {
-    const Instant last_end = take_off_batch();
-    if (last_end == never || is_too_late) return last_end;
-    if (room.might_hold(*demand.shape) && controller.select(demand, step, among)) {
-      return guess_end(config, ends_with_batch ? last_end : last_end_on_chosen(controller, step), now);
-    }
-    if (step == endings.size()) return never;
-    length = grown(length, endings[step].at - origin, config.backfill.window_linear);
-  }
+  while (config.release >= Release{24, 11} && trial > now && clearing.next_end() <= trial) clearing.take_off_next();
+  if (clearing.fits()) return clearing.has_begun() ? trial : now;
+  return clear_in_batches(clearing, config, now, give_up_after);
 }
 
 }  // namespace schedcast::slurm
