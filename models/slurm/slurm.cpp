@@ -72,6 +72,21 @@ void note_default_memory(const Trace& trace, const BoundSite& site, std::vector<
             });
 }
 
+void note_overlapping_tiers(const BoundSite& site, std::vector<Note>& notes) {
+  const std::vector<Partition>& partitions = site.config.partitions;
+  for (std::size_t a = 0; a < partitions.size(); ++a) {
+    for (std::size_t b = 0; b < a; ++b) {
+      const bool overlap =
+          site.partitions[a].nodes.any_shared_with(site.partitions[b].nodes, [](NodeId) { return true; });
+      if (!overlap || partitions[a].tier == partitions[b].tier) continue;
+      notes.push_back({.text = "Partitions of different tiers share nodes. On such a test cluster the model's waits "
+                               "were a fifth to a third too short; see docs/accuracy.md.",
+                       .first = fmt::format("{} and {}", partitions[b].name, partitions[a].name)});
+      return;
+    }
+  }
+}
+
 void note_strangers(const Trace& trace, const BoundSite& site, std::vector<Note>& notes) {
   if (!site.config.priority.multifactor || site.config.priority.weight_fair_share == 0) return;
   note_jobs(notes, trace, "have a user and account with no association, so they get no fair share and use none",
@@ -97,6 +112,7 @@ Model bind_slurm(const Policy& policy, const Trace& trace, const BindOptions& op
   note_requests(trace, site->config, model.notes);
   note_limits(trace, *site, model.notes);
   note_default_memory(trace, *site, model.notes);
+  note_overlapping_tiers(*site, model.notes);
   note_strangers(trace, *site, model.notes);
   return model;
 }

@@ -122,6 +122,14 @@ TEST(SlurmSummary, SaysBesideTheFiguresThatSettingsAreLeftOut) {
               testing::HasSubstr("Left out  1 setting that the model lacks, such as TopologyPlugin\n"));
 }
 
+TEST(SlurmSummary, WarnsWhereTheModelIsKnownToRunShort) {
+  const auto notes = [](const char* name) {
+    return test::simulate({"--trace", recorded(name), "--policy", recorded(name)}).err;
+  };
+  EXPECT_THAT(notes("tiers"), testing::HasSubstr("different tiers share nodes"));
+  EXPECT_THAT(notes("backfill"), testing::Not(testing::HasSubstr("different tiers")));
+}
+
 TEST(SlurmReasons, AreListedForTheQueueAtAnyTime) {
   const test::Scratch scratch;
   const std::string trace = scratch.write("jobs.csv",
